@@ -1,0 +1,89 @@
+package nodepool
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+)
+
+// Account is how a driver reaches one region of one cloud account. Nothing is
+// taken from the environment but the proxy settings.
+type Account struct {
+	Region      string
+	Credentials Credentials
+	// Site chooses among the cloud's own endpoints. The default is SiteChina.
+	Site Site
+	// Endpoint, if set, is one URL for every service. Plain http is allowed
+	// only to a loopback address.
+	Endpoint string
+	// ProjectID is Huawei's project in the region. It is looked up if empty.
+	ProjectID string
+	// Transport, if set, carries every request.
+	Transport http.RoundTripper
+	// OnCall, if set, hears of every finished cloud call.
+	OnCall func(Call)
+}
+
+// Site is a family of a cloud's endpoints.
+type Site string
+
+// The sites.
+const (
+	SiteChina         Site = "China"
+	SiteInternational Site = "International"
+	// SitePrivate is reachable only from the cloud's own network.
+	SitePrivate Site = "Private"
+)
+
+// Credentials are a key pair or a web identity, and optionally a role to
+// assume with them. White space around a key is ignored.
+type Credentials struct {
+	AccessKeyID     string
+	SecretAccessKey Secret
+	// SecurityToken goes with temporary keys.
+	SecurityToken Secret
+	// WebIdentity takes the place of keys.
+	WebIdentity *WebIdentity
+	// Role is assumed with the keys or the web identity, and renewed before
+	// it expires. Tencent's web identities need one.
+	Role *Role
+}
+
+// WebIdentity exchanges an OIDC token for temporary keys.
+type WebIdentity struct {
+	// ProviderID names the identity provider in CAM or IAM.
+	ProviderID string
+	// Token returns the current token. It is called for each exchange.
+	Token func() (Secret, error)
+}
+
+// Role is a CAM role or an IAM agency.
+type Role struct {
+	// Name is the role's ARN on Tencent and the agency's name on Huawei.
+	Name string
+	// DomainName is the Huawei account that made the agency.
+	DomainName string
+	// ExternalID is the condition that a Tencent role may demand.
+	ExternalID string
+}
+
+// Call is a finished cloud call.
+type Call struct {
+	Cloud     Cloud
+	Operation string
+	Duration  time.Duration
+	// Err is nil if the call succeeded.
+	Err *CloudError
+}
+
+// Secret is text that prints as a placeholder. Convert it to a string to use it.
+type Secret string
+
+const hidden = "(hidden)"
+
+// Format hides the secret from every fmt verb.
+func (Secret) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, hidden) }
+
+// MarshalText hides the secret from encoders and structured logs.
+func (Secret) MarshalText() ([]byte, error) { return []byte(hidden), nil }

@@ -1,0 +1,159 @@
+package nodepool
+
+import (
+	"context"
+	"time"
+)
+
+// A Driver translates node pool operations into one cloud's API calls, for one
+// set of credentials and one region. It decides nothing: ownership, planning,
+// caching and retries belong to the [Client]. It is safe for concurrent use,
+// never repeats a write, and reports the cloud's failures as [*CloudError].
+// Package drivertest checks this contract.
+type Driver interface {
+	// Rules describes the cloud.
+	Rules() *Rules
+
+	// Identity says whose cloud this is. The Client keeps the answer.
+	Identity(ctx context.Context) (Identity, error)
+
+	// List returns every pool of the cluster or an error, never a part, in a
+	// number of calls that does not grow with each pool. It returns
+	// ErrClusterNotFound only when the cloud proves that the cluster is absent.
+	List(ctx context.Context, clusterID string) ([]Pool, error)
+
+	// Complete fills in the fields that List leaves out because they cost a
+	// call for each pool; see [Support.PerPool]. With all unset it may skip a
+	// pool on which this driver never set them. It may answer from a read of
+	// the last ten minutes, if it has not written to the pool since.
+	Complete(ctx context.Context, pool Pool, all bool) (Pool, error)
+
+	// Nodes returns all of the pool's nodes that follow its size.
+	Nodes(ctx context.Context, pool Pool) ([]Node, error)
+
+	// Offers returns the cloud's instance types, with OnSale set for the
+	// spec's placement and billing.
+	Offers(ctx context.Context, spec Spec) ([]Offer, error)
+
+	// Create makes a pool from a normalized spec, whose labels include the
+	// marks, in exactly one write. What that write cannot carry is left for Update.
+	Create(ctx context.Context, spec Spec) (id string, err error)
+
+	// Update makes one write toward the target and returns the fields that the
+	// write carried, with or without an error. FieldMarks goes in the first
+	// write. Nothing else about the pool may move, least of all its size.
+	Update(ctx context.Context, update Update) ([]Field, error)
+
+	// Scale makes one write toward the size, in an order that the cloud
+	// accepts. It writes the count only if it differs from the pool's.
+	Scale(ctx context.Context, pool Pool, size Size) error
+
+	// RemoveNodes destroys the given nodes and lowers the pool's desired count
+	// to match. It may handle only some of them in one call.
+	RemoveNodes(ctx context.Context, pool Pool, nodes []Node) error
+
+	// Leftovers names what will outlive the pool and keep costing money, one
+	// sentence each.
+	Leftovers(ctx context.Context, pool Pool) ([]string, error)
+
+	// Delete makes one write toward destroying the pool with the servers and
+	// disks that it made, and nothing else. It lifts the cloud's deletion
+	// protection, which the Client has already weighed. A pool that is already
+	// gone is no error.
+	Delete(ctx context.Context, pool Pool) error
+}
+
+// Identity is the place that a driver's credentials lead to.
+type Identity struct {
+	Region string
+	// Account is the same for every key of one account, and differs between accounts.
+	Account string
+	// Key is derived from a long-lived secret key, and is nil without one. It
+	// keys the digests that the Client leaves where others can read them.
+	Key []byte
+}
+
+// Pool is a live pool. Drivers and their callers treat it as read-only.
+type Pool struct {
+	// Spec is the pool as the cloud holds it, with the cloud's own disk type
+	// names. Labels include the marks. The labels, taints and tags that the
+	// cloud adds for itself are left out. Scaling holds Replicas or
+	// Autoscaling, never both.
+	Spec Spec
+	// Status needs only ID, Phase, Nodes (but for Outdated), Shortage and the
+	// cloud's block; the Client fills in the rest.
+	Status Status
+	State  PoolState
+	// Native is whatever else the driver needs in order to write to the pool.
+	// Only the driver that made it looks inside.
+	Native any
+}
+
+// PoolState says whether a pool can be compared and written to.
+type PoolState int
+
+// The states of a pool. A phase that the driver does not know counts as PoolActive.
+const (
+	// PoolActive takes writes. Its nodes may still be coming or going.
+	PoolActive PoolState = iota
+	// PoolBusy is in a transition during which the cloud refuses writes.
+	PoolBusy
+	// PoolPartial could not be read whole, so only its name, labels and size
+	// can be trusted. If that is no passing state, Status.Shortage says why.
+	PoolPartial
+	// PoolDeleting is on its way out. A pool whose deletion failed is PoolActive.
+	PoolDeleting
+)
+
+// Node is one server of a pool.
+type Node struct {
+	// ID is what RemoveNodes needs, and the last path element of the
+	// Kubernetes Node's spec.providerID.
+	ID string
+	// Created is by the cloud's clock, and zero if the cloud does not say yet.
+	Created time.Time
+	State   NodeState
+}
+
+// NodeState is where a node is in its life, as the cloud sees it.
+type NodeState int
+
+// The states of a node.
+const (
+	NodeStarting NodeState = iota
+	NodeRunning
+	NodeFailed
+	NodeDeleting
+)
+
+// Offer is an instance type of the cloud's catalog.
+type Offer struct {
+	InstanceType string
+	CPU          int
+	MemoryGiB    float64
+	// GPUs is below 1 for a share of a card.
+	GPUs         float64
+	Architecture Architecture
+	// OnSale means that the type can be bought in every zone of the pool.
+	OnSale bool
+	// Price ranks offers, and is 0 when unknown.
+	Price float64
+}
+
+// Update is a change to anything but a pool's size.
+type Update struct {
+	Pool Pool
+	// Target is the pool's own spec with the changed fields replaced, so every
+	// other field can be sent back as it is. Its labels include the marks.
+	Target Spec
+	// Changed lists the fields in which Target differs. When it holds
+	// FieldMarks without FieldLabels, running nodes need not hear of it.
+	Changed []Field
+}
+
+// Size is a pool's desired count and who owns it.
+type Size struct {
+	Desired int
+	// Autoscaling is nil for a fixed size. Otherwise Desired lies within it.
+	Autoscaling *Bounds
+}

@@ -1,0 +1,84 @@
+package nodepool
+
+// Cloud names a cloud.
+type Cloud string
+
+// The clouds that have a driver.
+const (
+	Tencent Cloud = "Tencent"
+	Huawei  Cloud = "Huawei"
+)
+
+// Rules is all that the planner knows about a cloud. It needs no credentials,
+// and its functions are pure and leave their arguments unchanged.
+type Rules struct {
+	Cloud Cloud
+
+	// Fields has an entry for each of [Fields] that is not the Client's own,
+	// or for a block that is refused whole.
+	Fields map[Field]Support
+
+	// DiskTypes maps the portable tiers to the cloud's names. The planner
+	// applies it before Normalize.
+	DiskTypes map[DiskType]DiskType
+
+	// ResolvedTypes is how many instance types a machine size resolves to: 1
+	// where the cloud does not fall back by itself.
+	ResolvedTypes int
+
+	// MaxNameLength bounds a pool's name.
+	MaxNameLength int
+
+	// Validate returns the spec's faults under the cloud's own limits. The
+	// spec may also break the common rules, may ask for a machine by size, and
+	// may name a password Secret that has not been read. With create set it
+	// also demands what only a new pool needs.
+	Validate func(spec Spec, create bool) Faults
+
+	// Normalize returns the spec as List would report it, so that equal
+	// meanings are equal values. With live nil it supplies the defaults of a
+	// new pool. Otherwise it fills what the spec leaves open inside lists and
+	// pointers from the live pool, and takes the live spelling of anything that
+	// means the same. It may be given its own result.
+	Normalize func(spec Spec, live *Spec) Spec
+
+	// Reach overrides Fields for a change whose reach depends on the values,
+	// and returns "" otherwise. The spec is normalized.
+	Reach func(field Field, spec, live Spec) Reach
+}
+
+// Support is how a cloud treats one field. The field reference is generated from it.
+type Support struct {
+	// Name is the field's name in the cloud's API.
+	Name string
+	// Default is what a new pool gets when the field is left out.
+	Default string
+	// Reach is how far a change to the field goes.
+	Reach Reach
+	// Note tells users anything else that they must know.
+	Note string
+	// Refused, if set, is why the cloud cannot honour the field. False counts as unset.
+	Refused string
+	// Unordered marks a list of strings whose order means nothing to the cloud.
+	Unordered bool
+	// WriteOnly marks a field that the cloud never reads back. It is never
+	// compared, and every Update's target carries the spec's value.
+	WriteOnly bool
+	// PerPool marks a field that only [Driver.Complete] reads.
+	PerPool bool
+}
+
+// Reach is how far a change goes.
+type Reach string
+
+// The reaches of a change.
+const (
+	// ReachPool changes a setting of the pool and no node.
+	ReachPool Reach = "Pool"
+	// ReachRunningNodes changes the nodes that exist, and all later ones.
+	ReachRunningNodes Reach = "RunningNodes"
+	// ReachNewNodes changes only nodes that are made afterwards.
+	ReachNewNodes Reach = "NewNodes"
+	// ReachNewPool cannot be made to a pool that exists.
+	ReachNewPool Reach = "NewPool"
+)
