@@ -50,7 +50,7 @@ up: build ## Start a control plane with simulated clouds, and print its KUBECONF
 	@go run ./cluster/local up
 
 down: ## Stop what `make up` started.
-	@go run ./cluster/local down
+	@test ! -d _output/local || go run ./cluster/local down
 
 clean: down ## Remove bin/ and _output/. The tool cache stays.
 	rm -rf bin _output

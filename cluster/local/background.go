@@ -100,8 +100,7 @@ func awaitReady(ctx context.Context, dir runDir, serve *exec.Cmd) error {
 		select {
 		case <-ctx.Done():
 			err := serve.Process.Signal(syscall.SIGTERM)
-			<-ended
-			return errors.Join(errors.New("interrupted"), err)
+			return errors.Join(errors.New("interrupted"), err, <-ended)
 		case exit := <-ended:
 			log, err := os.ReadFile(dir.logFile())
 			return errors.Join(fmt.Errorf("the start failed (%w):\n%s", exit, log), err)
