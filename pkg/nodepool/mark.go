@@ -33,7 +33,7 @@ func MarkCount(spec Spec) int {
 	for _, needed := range []bool{
 		spec.Login.Password != "" || spec.Login.PasswordSecretRef != nil,
 		spec.Machine.CPU != nil,
-		spec.UpdateStrategy.Type == RollingUpdate,
+		spec.Drain != nil,
 	} {
 		if needed {
 			count++

@@ -261,6 +261,8 @@ const (
 )
 
 // Runtime is a container runtime.
+//
+// +kubebuilder:object:generate=true
 type Runtime struct {
 	// Name is containerd or docker.
 	// +kubebuilder:validation:Enum=containerd;docker
@@ -289,6 +291,8 @@ type Login struct {
 }
 
 // SecretKeyRef names one value of a Secret in the object's own namespace.
+//
+// +kubebuilder:object:generate=true
 type SecretKeyRef struct {
 	// Name is the Secret's name.
 	// +kubebuilder:validation:MinLength=1
@@ -314,6 +318,8 @@ type Billing struct {
 }
 
 // Spot is a bid for spare capacity.
+//
+// +kubebuilder:object:generate=true
 type Spot struct {
 	// MaxPrice is the most to pay for a server and hour, in the account's currency, such as "0.50".
 	// +kubebuilder:validation:Pattern=`^[0-9]+(\.[0-9]+)?$`
@@ -335,6 +341,8 @@ type Prepaid struct {
 }
 
 // Taint keeps pods that do not tolerate it off the nodes.
+//
+// +kubebuilder:object:generate=true
 type Taint struct {
 	// Key is the taint's key, in the form of a label key.
 	// +kubebuilder:validation:MaxLength=317
@@ -374,6 +382,8 @@ type UpdateRunningNodes struct {
 }
 
 // Scripts are shell scripts in plain text; the adapters encode them.
+//
+// +kubebuilder:object:generate=true
 type Scripts struct {
 	// PreInstall runs before Kubernetes is installed on the node.
 	// +kubebuilder:validation:MaxLength=16384

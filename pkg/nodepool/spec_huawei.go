@@ -202,6 +202,8 @@ type HuaweiStorageGroup struct {
 }
 
 // HuaweiStorageSpace is a logical volume.
+//
+// +kubebuilder:object:generate=true
 type HuaweiStorageSpace struct {
 	// Name is the volume's purpose: kubernetes, runtime, share or user.
 	// +kubebuilder:validation:Enum=kubernetes;runtime;share;user

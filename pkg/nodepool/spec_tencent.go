@@ -67,6 +67,8 @@ type TencentAgents struct {
 }
 
 // TencentNaming is a pattern for server names. An empty one restores Tencent's own naming.
+//
+// +kubebuilder:object:generate=true
 type TencentNaming struct {
 	// Name is the fixed part of each name.
 	// +kubebuilder:validation:MaxLength=108
@@ -106,6 +108,8 @@ type TencentGPU struct {
 }
 
 // TencentInstaller is one of TKE's GPU software packages.
+//
+// +kubebuilder:object:generate=true
 type TencentInstaller struct {
 	// Name is the installer's file name, such as NVIDIA-Linux-x86_64-470.182.03.run.
 	// +kubebuilder:validation:MaxLength=256
@@ -117,6 +121,8 @@ type TencentInstaller struct {
 }
 
 // TencentCUDNN is the cuDNN package with its companions.
+//
+// +kubebuilder:object:generate=true
 type TencentCUDNN struct {
 	TencentInstaller `json:",inline"`
 

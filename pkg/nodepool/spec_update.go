@@ -39,6 +39,8 @@ const (
 )
 
 // Drain is how pods are moved off a node. Disruption budgets always hold.
+//
+// +kubebuilder:object:generate=true
 type Drain struct {
 	// KubeconfigSecretRef names the Secret, in the object's namespace, that
 	// holds a kubeconfig for the pool's cluster.

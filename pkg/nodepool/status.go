@@ -49,6 +49,8 @@ type Status struct {
 
 // NodeCounts counts the nodes that follow the pool's size. Servers added to a
 // TKE pool by hand do not, and are counted in TencentStatus alone.
+//
+// +kubebuilder:object:generate=true
 type NodeCounts struct {
 	// Desired is the size that the cloud is working toward.
 	Desired int `json:"desired"`
@@ -64,6 +66,8 @@ type NodeCounts struct {
 }
 
 // Shortage is the cloud's reason for giving fewer nodes than desired.
+//
+// +kubebuilder:object:generate=true
 type Shortage struct {
 	// Kind is Stock, Quota, Payment or Other.
 	Kind ShortageKind `json:"kind"`
@@ -84,6 +88,8 @@ const (
 )
 
 // TencentStatus holds what only TKE reports.
+//
+// +kubebuilder:object:generate=true
 type TencentStatus struct {
 	// ScalingGroupID is the pool's Auto Scaling group.
 	ScalingGroupID string `json:"scalingGroupID,omitempty"`
@@ -99,6 +105,8 @@ type TencentStatus struct {
 }
 
 // TencentNodeCounts counts nodes by TKE's states.
+//
+// +kubebuilder:object:generate=true
 type TencentNodeCounts struct {
 	// Joining nodes are being bought.
 	Joining int `json:"joining"`
@@ -138,6 +146,8 @@ type HuaweiStatus struct {
 }
 
 // HuaweiCondition is a condition of a CCE pool.
+//
+// +kubebuilder:object:generate=true
 type HuaweiCondition struct {
 	// Type is the condition's name, such as Scalable.
 	Type string `json:"type"`
