@@ -1,0 +1,309 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: clusterproviderconfigs.nodepool.crossplane.io
+spec:
+  group: nodepool.crossplane.io
+  names:
+    categories:
+    - crossplane
+    - provider
+    - nodepool
+    kind: ClusterProviderConfig
+    listKind: ClusterProviderConfigList
+    plural: clusterproviderconfigs
+    singular: clusterproviderconfig
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.cloud
+      name: CLOUD
+      type: string
+    - jsonPath: .spec.region
+      name: REGION
+      type: string
+    - jsonPath: .status.users
+      name: USERS
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: AGE
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: ClusterProviderConfig is a cloud account that several namespaces
+          share.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec describes the account and who may use it.
+            properties:
+              allow:
+                description: Allow fences the account.
+                properties:
+                  adoptFrom:
+                    description: |-
+                      AdoptFrom are the namespaces that may observe, adopt or take over pools
+                      which they did not create. Left out, none may.
+                    items:
+                      description: ID is a cloud's id or name of something, such as
+                        a subnet or an instance type.
+                      maxLength: 64
+                      minLength: 1
+                      type: string
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: set
+                  clusterIDs:
+                    description: ClusterIDs may be reached through the config. Left
+                      out, all may; empty, none.
+                    items:
+                      description: ID is a cloud's id or name of something, such as
+                        a subnet or an instance type.
+                      maxLength: 64
+                      minLength: 1
+                      type: string
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: set
+                  namespaces:
+                    description: Namespaces may use the config. Left out, all may;
+                      empty, none.
+                    items:
+                      description: ID is a cloud's id or name of something, such as
+                        a subnet or an instance type.
+                      maxLength: 64
+                      minLength: 1
+                      type: string
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
+              cloud:
+                description: Cloud is Tencent or Huawei. It cannot change.
+                enum:
+                - Tencent
+                - Huawei
+                type: string
+              credentials:
+                description: Credentials sign the calls.
+                properties:
+                  assumeRole:
+                    description: AssumeRole is assumed with the keys or the token.
+                      Tencent needs it for a token.
+                    properties:
+                      domainName:
+                        description: DomainName is the Huawei account that made the
+                          agency.
+                        maxLength: 64
+                        type: string
+                      externalID:
+                        description: ExternalID is the condition that a Tencent role
+                          may demand.
+                        maxLength: 128
+                        type: string
+                      name:
+                        description: Name is the role's ARN on Tencent and the agency's
+                          name on Huawei.
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  secretRef:
+                    description: SecretRef names a Secret with accessKeyID, secretAccessKey
+                      and, for temporary keys, securityToken.
+                    properties:
+                      name:
+                        description: Name of the secret.
+                        type: string
+                      namespace:
+                        description: Namespace of the secret.
+                        type: string
+                    required:
+                    - name
+                    - namespace
+                    type: object
+                  source:
+                    description: Source is Secret or WebIdentity.
+                    enum:
+                    - Secret
+                    - WebIdentity
+                    type: string
+                  webIdentity:
+                    description: WebIdentity exchanges an OIDC token for temporary
+                      keys.
+                    properties:
+                      providerID:
+                        description: ProviderID names the identity provider in CAM
+                          or IAM.
+                        maxLength: 128
+                        minLength: 1
+                        type: string
+                      tokenFile:
+                        description: TokenFile is the path of a projected service
+                          account token. It is read anew for each exchange.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                    required:
+                    - providerID
+                    - tokenFile
+                    type: object
+                required:
+                - source
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .secretRef
+                  message: goes with source Secret, which needs it
+                  rule: has(self.secretRef) == (self.source == 'Secret')
+                - fieldPath: .webIdentity
+                  message: goes with source WebIdentity, which needs it
+                  rule: has(self.webIdentity) == (self.source == 'WebIdentity')
+              endpoint:
+                description: |-
+                  Endpoint is one URL for every service, in place of the site's. Plain http
+                  is allowed only to a loopback address.
+                maxLength: 253
+                pattern: ^https?://[^/?#@]+/?$
+                type: string
+              ignoreTagPrefixes:
+                description: |-
+                  IgnoreTagPrefixes are the prefixes of cloud tags that others set. Such
+                  tags stay on a pool although its spec lacks them.
+                items:
+                  description: ID is a cloud's id or name of something, such as a
+                    subnet or an instance type.
+                  maxLength: 64
+                  minLength: 1
+                  type: string
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: set
+              ownerID:
+                description: OwnerID tells apart control planes that share a cluster.
+                  It cannot change.
+                maxLength: 63
+                type: string
+              projectID:
+                description: |-
+                  ProjectID is Huawei's project in this config's region. Left out, and in
+                  other regions, it is looked up.
+                maxLength: 64
+                pattern: ^[A-Za-z0-9][A-Za-z0-9-]*$
+                type: string
+              region:
+                description: Region is the region of pools that name none. It cannot
+                  change.
+                maxLength: 32
+                pattern: ^[a-z][a-z0-9-]*[a-z0-9]$
+                type: string
+              site:
+                description: |-
+                  Site chooses the cloud's endpoints: China, the default, International, or
+                  Private for the cloud's own network.
+                enum:
+                - China
+                - International
+                - Private
+                type: string
+            required:
+            - cloud
+            - credentials
+            - region
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .cloud
+              message: cannot be changed
+              rule: self.cloud == oldSelf.cloud
+            - fieldPath: .region
+              message: cannot be changed
+              rule: self.region == oldSelf.region
+            - fieldPath: .ownerID
+              message: 'cannot be changed, added or removed: it is part of every pool''s
+                mark'
+              rule: self.?ownerID.orValue(”) == oldSelf.?ownerID.orValue(”)
+            - fieldPath: .projectID
+              message: is for Huawei only
+              rule: '!has(self.projectID) || self.cloud == ''Huawei'''
+          status:
+            description: Status counts the config's users.
+            properties:
+              conditions:
+                description: Conditions of the resource.
+                items:
+                  description: A Condition that may apply to a resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        LastTransitionTime is the last time this condition transitioned from one
+                        status to another.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        A Message containing details about this condition's last transition from
+                        one status to another, if any.
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        ObservedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: A Reason for this condition's last transition from
+                        one status to another.
+                      type: string
+                    status:
+                      description: Status of this condition; is it currently True,
+                        False, or Unknown?
+                      type: string
+                    type:
+                      description: |-
+                        Type of this condition. At most one of each condition type may apply to
+                        a resource at any point in time.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              users:
+                description: Users of this provider configuration.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
