@@ -34,6 +34,8 @@ var (
 	// ErrMoved means that the request leads to another cloud, region, account
 	// or cluster than the pool was found in.
 	ErrMoved = errors.New("the pool is somewhere else")
+	// ErrNotHonoured means that the cloud accepts a value and then reports another.
+	ErrNotHonoured = errors.New("not honoured by the cloud")
 	// ErrProtected means that deletion protection is on.
 	ErrProtected = errors.New("deletion protection is on")
 )

@@ -1,0 +1,155 @@
+package nodepool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// apply takes the next step, if there is one. A read of up to maxAge may show
+// that there is none, but never what to write.
+func (v *visit) apply(ctx context.Context, maxAge time.Duration) (Plan, error) {
+	came := v.ticks.Add(1)
+	plan, err := v.plan(ctx, maxAge)
+	if err == nil && plan.Due() && v.seen.tick < came {
+		plan, err = v.planFrom(ctx, freshness{after: came})
+	}
+	if err != nil || !plan.Due() {
+		return plan, err
+	}
+
+	o := v.owner
+	o.recall.remember(v.req.Spec)
+	fields, err := v.execute(ctx, plan.next)
+	err = hideSecrets(err, v.req.Spec)
+	now := time.Now()
+	o.wrote = v.ticks.Add(1)
+	switch {
+	case err != nil:
+		o.recall.refused(fields, err, now)
+	case len(fields) > 0:
+		o.recall.wrote(plan.Changes, fields, now)
+		o.recall.last, o.recall.lastAt = plan.next, now
+		o.unsettledAt, o.interval = now, minRecheck
+	}
+	plan.Recheck = o.interval
+	return plan, err
+}
+
+// execute returns what its write to the cloud carried, or nothing if it made none.
+func (v *visit) execute(ctx context.Context, next *step) ([]Field, error) {
+	switch {
+	case next.create != nil:
+		return []Field{fieldCreate}, v.create(ctx, next.create)
+	case next.update != nil:
+		return v.update(ctx, *next.update)
+	case next.scale != nil:
+		return []Field{fieldSize}, v.driver.Scale(ctx, next.scale.pool, next.scale.size)
+	case next.nodes != nil:
+		return v.retire(ctx, next.nodes)
+	default:
+		drained, err := v.drain(ctx, next.delete.drain)
+		if err != nil || len(drained) < len(next.delete.drain) {
+			return nil, err
+		}
+		return []Field{fieldDelete}, v.driver.Delete(ctx, next.delete.pool)
+	}
+}
+
+func (v *visit) create(ctx context.Context, next *createStep) error {
+	cl := v.cluster
+	if err := cl.creating.take(ctx); err != nil {
+		return err
+	}
+	defer cl.creating.give()
+	if !cl.claim(next.spec.Name, v.hash, v.seen) {
+		return nameTaken(next.spec.Name)
+	}
+
+	before, sending := v.record, v.here
+	sending.PoolID, sending.Proof = before.PoolID, before.Proof
+	sending.Creating = PendingCreate{SentAt: time.Now().Unix() + 1, Generation: next.generation}
+	if err := v.save(ctx, sending); err != nil {
+		cl.unclaim(next.spec.Name)
+		return err
+	}
+	v.owner.creating = sending.Creating
+
+	_, err := v.driver.Create(ctx, next.spec)
+	if !refused(err) {
+		return err
+	}
+	v.owner.creating = PendingCreate{}
+	cl.unclaim(next.spec.Name)
+	// If this save fails, the stored record only makes the next create wait.
+	return errors.Join(err, v.save(ctx, before))
+}
+
+// refused reports whether the error proves that the write was not applied.
+func refused(err error) bool {
+	return slices.ContainsFunc([]error{ErrThrottled, ErrBusy, ErrRejected, ErrDenied, ErrQuota, ErrClusterNotFound},
+		func(kind error) bool { return errors.Is(err, kind) })
+}
+
+func (v *visit) update(ctx context.Context, update Update) ([]Field, error) {
+	fields, err := v.driver.Update(ctx, update)
+	recall := &v.owner.recall
+	if slices.Contains(fields, FieldPassword) || slices.Contains(fields, FieldKeyPair) {
+		recall.password = ""
+	}
+	if err == nil && slices.Contains(fields, FieldPassword) {
+		recall.password, recall.passwordPool = passwordDigest(v.key, v.hash, update.Target.Login), update.Pool.Status.ID
+	}
+	if err != nil && len(fields) == 0 {
+		fields = update.Changed
+	}
+	return fields, err
+}
+
+func (v *visit) retire(ctx context.Context, next *nodeStep) ([]Field, error) {
+	for _, node := range next.release {
+		if err := v.drainer.Release(ctx, node); err != nil {
+			return nil, fmt.Errorf("drain: %w", err)
+		}
+	}
+	for _, node := range next.shield {
+		if err := v.drainer.Shield(ctx, node); err != nil {
+			return nil, fmt.Errorf("drain: %w", err)
+		}
+	}
+	drained, err := v.drain(ctx, next.retire)
+	if err != nil || len(drained) == 0 {
+		return nil, err
+	}
+	pool := drained[0].pool
+	var nodes []Node
+	for _, n := range drained {
+		if n.pool == pool {
+			nodes = append(nodes, n.Node)
+		}
+	}
+	return []Field{fieldNodes}, v.driver.RemoveNodes(ctx, *pool, nodes)
+}
+
+// drain makes one pass over the nodes and returns those that hold no more pods.
+func (v *visit) drain(ctx context.Context, nodes []poolNode) ([]poolNode, error) {
+	var drained []poolNode
+	var holding []string
+	for _, n := range nodes {
+		if n.joined() {
+			lines, err := v.drainer.Drain(ctx, n.member)
+			if err != nil {
+				return nil, fmt.Errorf("drain: %w", err)
+			}
+			if holding = append(holding, lines...); len(lines) > 0 {
+				continue
+			}
+		}
+		drained = append(drained, n)
+	}
+	slices.Sort(holding)
+	v.owner.recall.holding = holding
+	return drained, nil
+}

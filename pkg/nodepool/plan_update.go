@@ -1,0 +1,263 @@
+package nodepool
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+const needsNewPool = "needs a new pool: set updateStrategy.type to RollingUpdate, create another NodePool, or revert the edit"
+
+// planUpdate works on a pool in this order: the mark, the fields, the record
+// of which nodes are outdated, and last the nodes and the size, so that new
+// nodes are made from the new template.
+func (p *planner) planUpdate(pool Pool) error {
+	if pool.State == PoolPartial {
+		p.wait(StateUpdating, "the cloud does not show the whole pool yet")
+		return nil
+	}
+	c, err := p.compare(pool)
+	if err != nil {
+		return err
+	}
+	p.weigh(c)
+	if err := p.countOutdated(c); err != nil {
+		return err
+	}
+	r := p.newRollout(c)
+	p.present(c, r)
+
+	switch {
+	case p.req.NoUpdate:
+		p.withhold("the management policies do not allow Update")
+		p.plan.Action, p.plan.Rollout = ActionNone, nil
+		if len(p.plan.Changes) > 0 {
+			p.plan.State, p.plan.Message = StateDrifted, "differs in "+joinFields(p.plan.Changes)+"; the management policies do not allow updates"
+		}
+		return nil
+	case pool.State == PoolBusy:
+		p.waiting = true
+		return nil
+	case p.unmarked:
+		p.updateWith(c.remark(p.rules, OwnerLabel, mark{p.hash, max(markOf(pool).generation, 1)}.String()))
+		return nil
+	}
+
+	if r.needsSuccessor() {
+		if err := r.planSuccessor(); err != nil || p.busy() {
+			return err
+		}
+	}
+	if err := p.planFields(c); err != nil || p.busy() {
+		return err
+	}
+	if r.active() {
+		return r.planNodes()
+	}
+	p.resize(pool, p.req.Spec.Scaling.size(pool.Status.Nodes.Desired))
+	if nodes := pool.Status.Nodes; nodes.Ready != nodes.Desired || nodes.Total != nodes.Desired {
+		p.waiting = true
+	}
+	return nil
+}
+
+func (p *planner) busy() bool { return p.plan.next != nil || p.waiting }
+
+// weigh decides which of the changes can be applied now.
+func (p *planner) weigh(c *comparison) {
+	p.compared = true
+	for i := range c.changes {
+		change := &c.changes[i]
+		p.unapplied = append(p.unapplied, change.Field)
+		if change.Reach == ReachRunningNodes || change.Reach == ReachNewPool || change.outdates {
+			change.Nodes = p.plan.Status.Nodes.Total
+		}
+		err := cmp.Or(p.recall.refusal(change.Field, p.now), p.recall.ignored(*change, p.now))
+		if change.Field == FieldName {
+			err = cmp.Or(err, p.checkName(c.want.Name))
+		}
+		switch {
+		case change.Waits != "":
+		case change.Reach == ReachNewPool && !p.rolls():
+			change.Waits = needsNewPool
+		case err != nil:
+			change.Waits = err.Error()
+			p.plan.Blocked = cmp.Or(p.plan.Blocked, fmt.Errorf("%s: %w", change.Field, err))
+		}
+	}
+}
+
+// rolls reports whether the spec lets nodes be replaced now.
+func (p *planner) rolls() bool {
+	strategy := p.req.Spec.UpdateStrategy
+	return strategy.Type == RollingUpdate && !strategy.Paused &&
+		!slices.ContainsFunc(p.pools, func(pool Pool) bool { return pool.Spec.Billing.Prepaid != nil })
+}
+
+// templateMoves reports whether the spec is taking the template somewhere new.
+// Repairing a template that someone changed in the cloud is not that.
+func (c *comparison) templateMoves() bool {
+	return c.history.current != c.digest && (c.history.changing || slices.ContainsFunc(c.changes, func(change Change) bool {
+		return change.outdates && change.Waits == ""
+	}))
+}
+
+func (p *planner) countOutdated(c *comparison) error {
+	counts := &p.plan.Status.Nodes
+	switch known, ok := p.recall.outdatedIn(c.pool, p.now); {
+	case len(c.needsNewPool()) > 0 || c.templateMoves():
+		counts.Outdated = counts.Total
+	case !c.history.mayHaveOutdated():
+	case ok && p.nodes == nil:
+		counts.Outdated += known
+	case p.nodes == nil:
+		return &need{kind: needNodes, pools: p.pools}
+	default:
+		p.outdated = new(len(filter(p.nodes[c.pool.Status.ID], func(n Node) bool { return n.State != NodeDeleting && c.history.outdated(n) })))
+		counts.Outdated += *p.outdated
+	}
+	return nil
+}
+
+// present fills in what people see of the plan.
+func (p *planner) present(c *comparison, r *rollout) {
+	size := p.req.Spec.Scaling.size(c.pool.Status.Nodes.Desired)
+	p.plan.Changes = slices.Clone(c.changes)
+	if !r.begun {
+		p.plan.Changes = append(p.plan.Changes, sizeChanges(c.pool, size)...)
+	}
+	p.warnOfEvictions(c, size)
+	if r.active() || r.needsSuccessor() {
+		p.plan.Rollout = r.summary()
+	}
+	if r.begun {
+		p.judgeReadiness(Scaling{Replicas: &r.size}, r.maxUnavailable)
+	} else {
+		p.judgeReadiness(p.req.Spec.Scaling, 0)
+	}
+
+	applicable := filter(p.plan.Changes, func(change Change) bool { return change.Waits == "" })
+	switch {
+	case p.unmarked:
+		p.plan.Action = ActionAdopt
+	case len(applicable) > 0 || p.plan.Rollout != nil:
+		p.plan.Action = ActionUpdate
+	}
+	p.plan.State, p.plan.Message = p.standing(c, applicable)
+}
+
+// standing names the most pressing way in which the pool is not as its spec says.
+func (p *planner) standing(c *comparison, applicable []Change) (State, string) {
+	outdated, waiting := p.plan.Status.Nodes.Outdated, c.needsNewPool()
+	twins := filter(p.pools[1:], func(pool Pool) bool { return pool.State != PoolDeleting && markOf(pool) == markOf(c.pool) })
+	switch {
+	case p.unmarked:
+		return StateUpdating, "marking the pool as this object's"
+	case p.plan.Blocked != nil:
+		return StateRefused, p.plan.Blocked.Error()
+	case len(applicable) > 0:
+		return StateUpdating, "changing " + joinFields(applicable)
+	case len(twins) > 0:
+		return StateDuplicate, fmt.Sprintf("pool %s has the same mark as %s and is not managed; delete it in the cloud", twins[0].Status.ID, c.pool.Status.ID)
+	case p.req.Spec.UpdateStrategy.Paused && (outdated > 0 || len(waiting) > 0):
+		return StatePaused, fmt.Sprintf("the rollout is paused with %s outdated", countNodes(outdated))
+	case len(waiting) > 0:
+		return StateNeedsNewPool, joinFields(waiting) + ": " + waiting[0].Waits
+	case outdated > 0:
+		return StateNodesOutdated, countNodes(outdated) + " made to an earlier spec; set updateStrategy.type to RollingUpdate to replace them"
+	default:
+		return StateUpToDate, ""
+	}
+}
+
+func (p *planner) warnOfEvictions(c *comparison, size Size) {
+	nodes := c.pool.Status.Nodes
+	if gone := min(nodes.Desired, nodes.Total) - size.Desired; gone > 0 && p.req.Spec.Drain == nil {
+		p.warn("scaling in removes %s of the cloud's choosing without draining; their pods are killed", countNodes(gone))
+	}
+	reachesNodes := func(change Change) bool { return change.Field == FieldTaints && change.Reach == ReachRunningNodes }
+	if nodes.Total == 0 || !slices.ContainsFunc(c.changes, reachesNodes) {
+		return
+	}
+	for _, taint := range c.want.Taints {
+		if taint.Effect == NoExecute && !slices.Contains(c.live.Taints, taint) {
+			p.warn("the NoExecute taint %s evicts the pods on %s that do not tolerate it", taint.Key, countNodes(nodes.Total))
+		}
+	}
+}
+
+// planFields plans the next write of anything but the size.
+func (p *planner) planFields(c *comparison) error {
+	changes := filter(c.changes, func(change Change) bool { return change.Waits == "" && change.Reach != ReachNewPool })
+	if slices.ContainsFunc(changes, func(change Change) bool { return p.recall.lagging(change, p.now) }) {
+		p.waiting = true
+		return nil
+	}
+	fields, marks := fieldsOf(changes), maps.Clone(c.marks)
+
+	// The password mark is off while the login is being written, so that a
+	// crash cannot leave it vouching for a password that is no longer there.
+	switch digest := p.passwordDigest(); {
+	case slices.Contains(fields, FieldPassword) || slices.Contains(fields, FieldKeyPair):
+		delete(marks, passwordLabel)
+	case digest != "" && p.recall.wrotePassword(c.pool, digest):
+		marks[passwordLabel] = digest
+	}
+	if c.keepsMachine {
+		marks[machineLabel] = p.req.Spec.Machine.size()
+	}
+	template, err := p.nextHistory(c)
+	if err != nil {
+		return err
+	}
+	if template.String() != c.history.String() {
+		marks[templateLabel] = template.String()
+	}
+	p.updateWith(c.update(p.rules, fields, marks))
+	return nil
+}
+
+func (p *planner) nextHistory(c *comparison) (history, error) {
+	h := c.history
+	if !h.changing {
+		h.changing = c.templateMoves()
+		return h, nil
+	}
+	if c.templateUnsettled() {
+		return h, nil
+	}
+	if p.nodes == nil {
+		return h, &need{kind: needNodes, pools: p.pools}
+	}
+	nodes := filter(p.nodes[c.pool.Status.ID], func(n Node) bool { return n.State != NodeDeleting })
+	if slices.ContainsFunc(nodes, func(n Node) bool { return n.Created.IsZero() }) {
+		return h, nil
+	}
+	return h.closed(c.digest, nodes), nil
+}
+
+// templateUnsettled reports whether a node made now would already be outdated.
+func (c *comparison) templateUnsettled() bool {
+	return slices.ContainsFunc(c.changes, func(change Change) bool { return change.outdates })
+}
+
+func (p *planner) updateWith(update *Update) {
+	if update == nil {
+		return
+	}
+	if p.plan.Action == ActionNone {
+		p.plan.Action, p.plan.State, p.plan.Message = ActionUpdate, StateUpdating, "bringing the pool's marks up to date"
+	}
+	p.take(update.Changed[0], &step{update: update})
+}
+
+func (p *planner) resize(pool Pool, size Size) {
+	switch {
+	case size.equal(sizeOf(pool)):
+	case pool.State != PoolActive:
+		p.waiting = true
+	default:
+		p.take(fieldSize, &step{scale: &scaleStep{pool, size}})
+	}
+}

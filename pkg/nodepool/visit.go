@@ -1,0 +1,177 @@
+package nodepool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// A visit is one request's turn at its pool. It gathers facts for the planner
+// and carries out the planner's step.
+type visit struct {
+	*Client
+	req     Request
+	hash    string
+	key     []byte
+	cluster *cluster
+	owner   *owner
+	// here is a record of the place being looked at, and record the one so far.
+	here, record Record
+	drainer      Drainer
+	// seen is the snapshot behind the last plan.
+	seen *snapshot
+}
+
+// maxAge keeps a pool on the move from being shown the same read twice.
+func (v *visit) maxAge() time.Duration {
+	if v.owner.unsettledAt.IsZero() {
+		return v.options.MaxAge
+	}
+	return v.owner.interval
+}
+
+func (v *visit) plan(ctx context.Context, maxAge time.Duration) (Plan, error) {
+	came := v.ticks.Add(1)
+	plan, err := v.planFrom(ctx, freshness{after: v.owner.wrote, maxAge: maxAge})
+	// Only a read that began after the question can prove that a pool is absent.
+	if v.seen != nil && v.seen.tick < came && !plan.Exists && (v.req.Intent == Remove || v.req.Record.PoolID != "") {
+		return v.planFrom(ctx, freshness{after: came})
+	}
+	return plan, err
+}
+
+func (v *visit) planFrom(ctx context.Context, f freshness) (Plan, error) {
+	v.seen = nil
+	s, err := v.read(ctx, v.cluster, f)
+	if err != nil {
+		return Plan{Action: ActionNone}, err
+	}
+	v.seen = s
+	o := v.owner
+	o.recall.forgetOnEdit(v.req.Spec)
+	known := &facts{rules: v.rules, req: v.req, hash: v.hash, key: v.key, now: time.Now(), cluster: s, here: v.here, record: v.record, recall: o.recall}
+	if o.creating.SentAt > known.record.Creating.SentAt {
+		known.record.Creating = o.creating
+	}
+
+	var p *planner
+	for {
+		p = &planner{facts: known}
+		err = p.run()
+		lacking, ok := errors.AsType[*need](err)
+		if !ok {
+			break
+		}
+		if err = v.gather(ctx, known, lacking); err != nil {
+			break
+		}
+	}
+	if err != nil {
+		p.plan.next = nil
+	}
+	v.learn(p, err)
+	if saveErr := v.save(ctx, p.plan.Record); saveErr != nil {
+		return p.plan, saveErr
+	}
+	return p.plan, err
+}
+
+// gather fetches the fact that the planner lacks.
+func (v *visit) gather(ctx context.Context, known *facts, lacking *need) error {
+	switch lacking.kind {
+	case needComplete:
+		pool, err := v.driver.Complete(ctx, lacking.pools[0], v.rules.setsPerPool(&v.req.Spec))
+		if known.completed == nil {
+			known.completed = map[string]Pool{}
+		}
+		known.completed[lacking.pools[0].Status.ID] = pool
+		return err
+	case needOffers:
+		spec := lacking.spec
+		placement := compact(Spec{ClusterID: spec.ClusterID, Network: Network{SubnetIDs: spec.Network.SubnetIDs, Zones: spec.Network.Zones}, Billing: spec.Billing})
+		offers, err := v.offers.get(ctx, placement, func() ([]Offer, error) { return v.driver.Offers(ctx, spec) })
+		known.offers = append([]Offer{}, offers...)
+		return err
+	case needNodes:
+		known.nodes = map[string][]Node{}
+		for _, pool := range lacking.pools {
+			nodes, err := v.driver.Nodes(ctx, pool)
+			if err != nil {
+				return err
+			}
+			known.nodes[pool.Status.ID] = nodes
+		}
+	case needMembers:
+		return v.inspect(ctx, known)
+	case needLeftovers:
+		known.leftovers = []string{}
+		for _, pool := range lacking.pools {
+			leftovers, err := v.driver.Leftovers(ctx, pool)
+			if err != nil {
+				return err
+			}
+			known.leftovers = append(known.leftovers, leftovers...)
+		}
+	}
+	return nil
+}
+
+func (v *visit) inspect(ctx context.Context, known *facts) (err error) {
+	if v.req.Drainer == nil {
+		return Faults{{Path: "drain", Rule: "needs Request.Drainer"}}
+	}
+	if v.drainer, err = v.req.Drainer(ctx); err != nil {
+		return fmt.Errorf("drain: %w", err)
+	}
+	var ids []string
+	for _, nodes := range known.nodes {
+		for _, node := range nodes {
+			ids = append(ids, node.ID)
+		}
+	}
+	if known.members, err = v.drainer.Inspect(ctx, ids); err != nil {
+		return fmt.Errorf("drain: %w", err)
+	}
+	if known.members == nil {
+		known.members = map[string]Member{}
+	}
+	return nil
+}
+
+// learn updates the owner's memory from a plan, and sets the plan's Recheck.
+func (v *visit) learn(p *planner, err error) {
+	o := v.owner
+	o.creating = p.plan.Record.Creating
+	if err == nil && p.compared {
+		o.recall.landed(p.unapplied)
+	}
+	if p.outdated != nil {
+		pool := p.pools[0]
+		o.recall.outdated = outdatedCount{pool.Status.ID, pool.Spec.Labels[templateLabel], pool.Status.Nodes, *p.outdated, p.now}
+	}
+
+	switch {
+	case p.plan.Done:
+		o.unsettledAt, o.interval = time.Time{}, v.options.MaxAge
+		o.recall.last, o.recall.holding = nil, nil
+	case o.unsettledAt.IsZero():
+		o.unsettledAt, o.interval = p.now, minRecheck
+	case p.now.Sub(o.unsettledAt) > slowFacts:
+		o.interval = max(maxRecheck, v.options.MaxAge)
+	default:
+		o.interval = min(max(p.now.Sub(o.unsettledAt)/4, minRecheck), maxRecheck)
+	}
+	// Counting from the read brings all pools of a cluster back together, to share the next.
+	p.plan.Recheck = max(o.interval-p.now.Sub(p.cluster.readAt), min(o.interval, minRecheck/5))
+}
+
+func (v *visit) save(ctx context.Context, record Record) error {
+	if record != v.record && v.req.Save != nil {
+		if err := v.req.Save(ctx, record); err != nil {
+			return fmt.Errorf("saving the pool's record: %w", err)
+		}
+	}
+	v.record = record
+	return nil
+}
