@@ -1,0 +1,98 @@
+package tencent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// Create leaves the fallback types, the termination policy and the cooldown to
+// Update: TKE is not known to take them here.
+func (d driver) Create(ctx context.Context, spec nodepool.Spec) (string, error) {
+	cluster, err := d.cluster(ctx, spec.ClusterID)
+	if err != nil {
+		return "", err
+	}
+	// A version, or a disk for the runtime's directory, holds for one runtime only.
+	if spec.Runtime.Version != "" || slices.ContainsFunc(spec.DataDisks, onRuntime) {
+		spec.Runtime.Name = cmp.Or(spec.Runtime.Name, cluster.ContainerRuntime, "containerd")
+	}
+	group, groupErr := json.Marshal(newGroup(spec, cluster.ClusterNetworkSettings.VpcID))
+	launch, launchErr := json.Marshal(newLaunch(spec))
+	if err := errors.Join(groupErr, launchErr); err != nil {
+		return "", err
+	}
+	request := createPoolRequest{
+		ClusterID:                spec.ClusterID,
+		Name:                     spec.Name,
+		AutoScalingGroupPara:     string(group),
+		LaunchConfigurePara:      string(launch),
+		InstanceAdvancedSettings: newAdvancedSettings(spec),
+		EnableAutoscale:          spec.Scaling.Autoscaling != nil,
+		DeletionProtection:       valueOr(spec.DeletionProtection, false),
+		Labels:                   namedValuesOf(spec.Labels),
+		Annotations:              namedValuesOf(spec.Tencent.Annotations),
+		Taints:                   taintsOf(spec.Taints),
+		Tags:                     tagsOf(spec.Tags, nil),
+		ContainerRuntime:         spec.Runtime.Name,
+		RuntimeVersion:           spec.Runtime.Version,
+	}
+	request.NodePoolOs, request.OsCustomizeType = osOf(spec)
+
+	var reply createPoolReply
+	if err := d.call(ctx, tke.action("CreateClusterNodePool"), request, &reply, secretsOf(spec)...); err != nil {
+		return "", err
+	}
+	return reply.NodePoolID, nil
+}
+
+func newGroup(spec nodepool.Spec, vpcID string) groupSettings {
+	desired := valueOr(spec.Scaling.Replicas, 0)
+	bounds := valueOr(spec.Scaling.Autoscaling, nodepool.Bounds{Max: desired})
+	return groupSettings{
+		MinSize:               &bounds.Min,
+		MaxSize:               &bounds.Max,
+		DesiredCapacity:       new(max(desired, bounds.Min)),
+		VpcID:                 vpcID,
+		SubnetIDs:             spec.Network.SubnetIDs,
+		MultiZoneSubnetPolicy: spec.Tencent.SpreadPolicy,
+		RetryPolicy:           spec.Tencent.RetryPolicy,
+	}
+}
+
+func newLaunch(spec nodepool.Spec) launchSettings {
+	launch := launchSettings{
+		InstanceType:         first(spec.Machine.InstanceTypes),
+		SystemDisk:           systemDiskOf(spec.SystemDisk),
+		DataDisks:            purchasesOf(spec.DataDisks),
+		InternetAccessible:   internetAccessOf(spec, internetAccess{}),
+		LoginSettings:        loginOf(spec.Login),
+		SecurityGroupIDs:     spec.Network.SecurityGroupIDs,
+		EnhancedService:      agentsOf(spec.Tencent.Agents),
+		CamRoleName:          nonZero(spec.NodeRole),
+		HostNameSettings:     hostNaming(namingOf(spec.Tencent.HostName, naming{})),
+		InstanceNameSettings: instanceNaming(namingOf(spec.Tencent.InstanceName, naming{})),
+	}
+	launch.setBilling(spec.Billing, prepaidTerm{})
+	return launch
+}
+
+func newAdvancedSettings(spec nodepool.Spec) advancedSettings {
+	settings := advancedSettings{
+		DataDisks:          mountsOf(spec),
+		DesiredPodNumber:   spec.MaxPods,
+		DockerGraphPath:    spec.Tencent.RuntimeRootDir,
+		GPUArgs:            gpuArgsOf(spec.Tencent.GPU),
+		PreStartUserScript: scriptOf(spec.Scripts.PreInstall),
+		UserScript:         scriptOf(spec.Scripts.PostInstall),
+		Unschedulable:      unschedulableOf(spec),
+	}
+	if len(spec.KubeletArgs) > 0 {
+		settings.ExtraArgs = extraArgsOf(spec.KubeletArgs)
+	}
+	return settings
+}

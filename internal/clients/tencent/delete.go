@@ -1,0 +1,108 @@
+package tencent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+func (d driver) Delete(ctx context.Context, pool nodepool.Pool) error {
+	if pool.State == nodepool.PoolDeleting {
+		return nil
+	}
+	err := d.deleteStep(ctx, pool)
+	if mayMeanAbsent(err) && d.gone(ctx, pool) {
+		return nil
+	}
+	return err
+}
+
+func (d driver) deleteStep(ctx context.Context, pool nodepool.Pool) error {
+	live := nativeOf(pool).record
+	if live.DeletionProtection {
+		return d.write(ctx, modifyPool, modifyPoolRequest{poolRef: refOf(pool), DeletionProtection: new(false)})
+	}
+	// The deletion might destroy servers that were added by hand. Ask afresh:
+	// one may have come since the pool was read.
+	guests, err := d.clusterNodes(ctx, pool, addedByHand)
+	remove := tke.action("DeleteClusterNodePool")
+	switch {
+	case err != nil:
+		return err
+	case len(guests) > 0:
+		return d.write(ctx, tke.action("RemoveNodeFromNodePool"), releaseNodesRequest{refOf(pool), idsOf(guests[:min(len(guests), pageSize)])})
+	case live.NodeCountSummary.ManuallyAdded.Total > 0:
+		return &nodepool.CloudError{Kind: nodepool.ErrBusy, Operation: remove.name, Message: "the pool counts manually added servers that TKE does not list"}
+	}
+	return d.write(ctx, remove, deletePoolRequest{ClusterID: pool.Spec.ClusterID, NodePoolIDs: []string{pool.Status.ID}, KeepInstance: false})
+}
+
+func (d driver) gone(ctx context.Context, pool nodepool.Pool) bool {
+	records, err := d.records(ctx, pool.Spec.ClusterID)
+	return errors.Is(err, nodepool.ErrClusterNotFound) || err == nil && !slices.Contains(idsOf(records), pool.Status.ID)
+}
+
+// Leftovers judges the pool's own servers by its present launch configuration.
+func (d driver) Leftovers(ctx context.Context, pool nodepool.Pool) ([]string, error) {
+	var leftovers []string
+	if kept := keptWithServers(pool); len(kept) > 0 {
+		servers, err := d.groupInstances(ctx, pool)
+		if err != nil {
+			return nil, err
+		}
+		for _, sentence := range kept {
+			if len(servers) > 0 {
+				leftovers = append(leftovers, sentence+": "+listOf(servers))
+			}
+		}
+	}
+	if nativeOf(pool).record.NodeCountSummary.ManuallyAdded.Total > 0 {
+		guests, err := d.clusterNodes(ctx, pool, addedByHand)
+		if err != nil {
+			return nil, err
+		}
+		if len(guests) > 0 {
+			leftovers = append(leftovers, "manually added servers stay in the cluster: "+listOf(guests))
+		}
+	}
+	return leftovers, nil
+}
+
+// keptWithServers says what remains of each server that the pool bought.
+func keptWithServers(pool nodepool.Pool) []string {
+	if pool.Spec.Billing.Prepaid != nil {
+		return []string{"prepaid servers leave the cluster but remain, with their disks, until their terms end"}
+	}
+	var kept []string
+	for _, disk := range pool.Spec.DataDisks {
+		if !valueOr(disk.Tencent.DeleteWithInstance, false) {
+			kept = append(kept, fmt.Sprintf("a %d GiB %s data disk outlives each of these servers", valueOr(disk.SizeGiB, 0), disk.Type))
+		}
+	}
+	if pool.Spec.Network.PublicIP != nil && nativeOf(pool).launch.InternetAccessible.IsKeepEIP {
+		kept = append(kept, "an elastic IP outlives each of these servers")
+	}
+	return kept
+}
+
+func idsOf[T row](items []T) []string {
+	ids := make([]string, len(items))
+	for i, item := range items {
+		ids[i] = item.id()
+	}
+	return ids
+}
+
+// listOf names servers, in a length that fits an event.
+func listOf[T row](servers []T) string {
+	const most = 20
+	ids := slices.Sorted(slices.Values(idsOf(servers)))
+	if len(ids) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most], ", "), len(ids)-most)
+	}
+	return strings.Join(ids, ", ")
+}

@@ -1,0 +1,123 @@
+package tencent
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"regexp"
+	"strings"
+
+	"github.com/nodepools/provider-nodepool/internal/redact"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// kindByDetail classes a code by the part after its dot. TKE files the same
+// cause under several families, InternalError among them.
+var kindByDetail = map[string]error{
+	"ClusterState": nodepool.ErrBusy,
+
+	"Param":                 nodepool.ErrRejected,
+	"ClusterNotFound":       nodepool.ErrRejected,
+	"RecordNotFound":        nodepool.ErrRejected,
+	"DbRecordNotFound":      nodepool.ErrRejected,
+	"OsNotSupport":          nodepool.ErrRejected,
+	"CvmDeletionProtection": nodepool.ErrRejected,
+
+	"AutoScalingGroupBelowMinSize":               nodepool.ErrRejected,
+	"InServiceInstanceBelowMinSize":              nodepool.ErrRejected,
+	"PolicyServerRuntimeNotMatchK8sVersionError": nodepool.ErrRejected,
+
+	"CamNoAuth":                   nodepool.ErrDenied,
+	"AccountUserNotAuthenticated": nodepool.ErrDenied,
+
+	"QuotaMaxNodLimit":    nodepool.ErrQuota,
+	"InsufficientBalance": nodepool.ErrQuota,
+}
+
+// kindByFamily classes the other codes by the part before the dot.
+var kindByFamily = map[string]error{
+	"RequestLimitExceeded":  nodepool.ErrThrottled,
+	"ResourceUnavailable":   nodepool.ErrBusy,
+	"ResourceInUse":         nodepool.ErrBusy,
+	"OperationDenied":       nodepool.ErrBusy,
+	"MissingParameter":      nodepool.ErrRejected,
+	"UnknownParameter":      nodepool.ErrRejected,
+	"UnsupportedOperation":  nodepool.ErrRejected,
+	"UnsupportedRegion":     nodepool.ErrRejected,
+	"ResourceNotFound":      nodepool.ErrRejected,
+	"AuthFailure":           nodepool.ErrDenied,
+	"UnauthorizedOperation": nodepool.ErrDenied,
+	"LimitExceeded":         nodepool.ErrQuota,
+	"ResourcesSoldOut":      nodepool.ErrQuota,
+	"ResourceInsufficient":  nodepool.ErrQuota,
+	"InternalError":         nodepool.ErrOutcomeUnknown,
+}
+
+var (
+	codePattern      = regexp.MustCompile(`\b[A-Z][a-z]+[A-Z]\w+(\.\w+)*`)
+	requestIDPattern = regexp.MustCompile(`(?i)[,;]? ?(request ?id\W{0,4})?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+)
+
+func cloudError(code, message string, secrets []string) *nodepool.CloudError {
+	if code == "AuthFailure.SignatureExpire" {
+		// Tencent's own words quote the time, which differs with every call.
+		message = "this machine's clock is more than five minutes off"
+	}
+	message = cloudText(message, secrets)
+	return &nodepool.CloudError{Kind: classify(code, message), Code: redact.Text(code, secrets...), Message: message}
+}
+
+// cloudText makes the cloud's words safe to show, and the same for each repeat of a failure.
+func cloudText(text string, secrets []string) string {
+	return strings.TrimSpace(requestIDPattern.ReplaceAllString(redact.Text(text, secrets...), ""))
+}
+
+func classify(code, message string) error {
+	codes := []string{code}
+	if wrapsAnother(code) {
+		codes = codePattern.FindAllString(message, -1)
+	}
+	for _, code := range codes {
+		family, detail, _ := strings.Cut(code, ".")
+		switch {
+		case wrapsAnother(code):
+		case kindByDetail[detail] != nil:
+			return kindByDetail[detail]
+		case kindByFamily[family] != nil:
+			return kindByFamily[family]
+		case strings.HasPrefix(family, "Invalid"):
+			return nodepool.ErrRejected
+		}
+	}
+	return nodepool.ErrOutcomeUnknown
+}
+
+// wrapsAnother reports whether the real code, from Auto Scaling or CVM, is inside the message.
+func wrapsAnother(code string) bool {
+	return strings.HasSuffix(code, ".AsCommon") || strings.HasSuffix(code, ".CvmCommon")
+}
+
+// networkError keeps only the root cause, as the layers above it name ports and times.
+func networkError(err error, secrets []string) *nodepool.CloudError {
+	var message string
+	if dns, ok := errors.AsType[*net.DNSError](err); ok {
+		message = "cannot resolve " + dns.Name
+	} else if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		message = "the server's certificate is not trusted"
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		message = "no reply in time"
+	} else {
+		for ; err != nil; err = errors.Unwrap(err) {
+			message = err.Error()
+		}
+	}
+	return &nodepool.CloudError{Kind: nodepool.ErrOutcomeUnknown, Message: redact.Text(message, secrets...)}
+}
+
+// mayMeanAbsent reports whether the cloud answered in a way that it also uses
+// for a missing cluster or pool. Its codes for those vary, and prove nothing.
+func mayMeanAbsent(err error) bool {
+	failure, ok := errors.AsType[*nodepool.CloudError](err)
+	return ok && failure.Code != "" && (errors.Is(err, nodepool.ErrRejected) || errors.Is(err, nodepool.ErrOutcomeUnknown))
+}

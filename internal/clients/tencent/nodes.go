@@ -1,0 +1,90 @@
+package tencent
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// The ways in which a server comes to be in a pool.
+const (
+	addedByGroup = "AUTOSCALING_ADDED"
+	addedByHand  = "MANUALLY_ADDED"
+)
+
+// Nodes goes by the scaling group, which knows a server from the moment it
+// orders it. Only TKE knows whether the server has become a node.
+func (d driver) Nodes(ctx context.Context, pool nodepool.Pool) ([]nodepool.Node, error) {
+	instances, err := d.groupInstances(ctx, pool)
+	if err != nil || len(instances) == 0 {
+		return nil, err
+	}
+	joined, err := d.clusterNodes(ctx, pool, addedByGroup)
+	if err != nil {
+		return nil, err
+	}
+	states := toMap(joined, func(n clusterNode) (string, string) { return n.InstanceID, n.InstanceState })
+	nodes := make([]nodepool.Node, len(instances))
+	for i, instance := range instances {
+		created, _ := time.Parse(time.RFC3339, instance.AddTime) // Zero until the cloud says.
+		nodes[i] = nodepool.Node{ID: instance.InstanceID, Created: created, State: nodeState(instance.LifeCycleState, states[instance.InstanceID])}
+	}
+	return nodes, nil
+}
+
+func nodeState(inGroup, inCluster string) nodepool.NodeState {
+	switch {
+	case inGroup == "TERMINATING" || inGroup == "IN_TERMINATING_HOOK" || inGroup == "DETACHING":
+		return nodepool.NodeDeleting
+	case inCluster == "failed" || strings.HasSuffix(inGroup, "_FAILED") || strings.HasPrefix(inGroup, "STOP"):
+		return nodepool.NodeFailed
+	case inCluster == "running":
+		return nodepool.NodeRunning
+	}
+	return nodepool.NodeStarting
+}
+
+// groupInstances returns the servers that the pool's scaling group bought.
+func (d driver) groupInstances(ctx context.Context, pool nodepool.Pool) ([]groupInstance, error) {
+	groupID := nativeOf(pool).record.GroupID
+	if groupID == "" {
+		return nil, nil
+	}
+	filters := []filter{{"auto-scaling-group-id", []string{groupID}}}
+	instances, err := allPages(ctx, d.client, as.action("DescribeAutoScalingInstances"), func(offset int) (any, page[groupInstance]) {
+		return groupInstancesRequest{filters, offset, pageSize}, &groupInstancesReply{}
+	})
+	return slices.DeleteFunc(instances, func(i groupInstance) bool { return i.CreationType == "MANUAL_ATTACHING" }), err
+}
+
+func (d driver) clusterNodes(ctx context.Context, pool nodepool.Pool, added string) ([]clusterNode, error) {
+	filters := []filter{{"nodepool-id", []string{pool.Status.ID}}, {"nodepool-instance-type", []string{added}}}
+	return allPages(ctx, d.client, tke.action("DescribeClusterInstances"), func(offset int) (any, page[clusterNode]) {
+		return clusterNodesRequest{pool.Spec.ClusterID, filters, offset, pageSize}, &clusterNodesReply{}
+	})
+}
+
+// RemoveNodes uses the one call that is known to lower the desired count too.
+// It removes no more nodes than the pool's minimum allows.
+func (d driver) RemoveNodes(ctx context.Context, pool nodepool.Pool, nodes []nodepool.Node) error {
+	if len(nodes) == 0 {
+		return nil
+	}
+	live := nativeOf(pool)
+	count := min(len(nodes), pageSize)
+	switch spare := live.desired() - live.record.MinNodesNum; {
+	case spare > 0:
+		count = min(count, spare)
+	case !live.record.autoscaled() && live.record.MinNodesNum > 0:
+		// Another tool left this minimum, which means nothing to a fixed pool.
+		return d.setBounds(ctx, pool, nodepool.Bounds{Max: live.record.MaxNodesNum}, nil)
+	}
+	ids := make([]string, count)
+	for i := range ids {
+		ids[i] = nodes[i].ID
+	}
+	return d.write(ctx, as.action("RemoveInstances"), removeInstancesRequest{live.record.GroupID, ids})
+}

@@ -1,0 +1,154 @@
+package tencent
+
+import (
+	"cmp"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// What a new pool gets when its spec does not say.
+const (
+	defaultDiskType      = "CLOUD_PREMIUM"
+	defaultSystemDiskGiB = 50
+	defaultFileSystem    = "ext4"
+	defaultOSEdition     = "GENERAL"
+	defaultLine          = "BGP"
+	defaultSpread        = "PRIORITY"
+	defaultTermination   = "OLDEST_INSTANCE"
+	defaultCooldown      = 300
+	// TKE's own default gives up for good after five failures.
+	defaultRetry = "INCREMENTAL_INTERVALS"
+	// Auto Scaling's own default gives several servers one name.
+	defaultNamingStyle = "UNIQUE"
+)
+
+func normalize(spec nodepool.Spec, livePool *nodepool.Spec) nodepool.Spec {
+	if livePool == nil {
+		spec = withDefaults(spec)
+	}
+	live := valueOr(livePool, nodepool.Spec{})
+
+	spec.DataDisks = normalizeDisks(overLive(spec, live), live)
+	spec.Network.PublicIP = normalizePublicIP(spec, live)
+	spec.Billing = normalizeBilling(spec.Billing, live.Billing)
+	spec.Scripts.PreInstall = normalizeScript(spec.Scripts.PreInstall, live.Scripts.PreInstall)
+	spec.Scripts.PostInstall = normalizeScript(spec.Scripts.PostInstall, live.Scripts.PostInstall)
+	if cmp.Or(spec.Runtime.Name, live.Runtime.Name) == live.Runtime.Name && sameVersion(spec.Runtime.Version, live.Runtime.Version) {
+		spec.Runtime.Version = live.Runtime.Version
+	}
+
+	t := &spec.Tencent
+	if t.RuntimeRootDir != "" && path.Clean(t.RuntimeRootDir) == path.Clean(live.Tencent.RuntimeRootDir) {
+		t.RuntimeRootDir = live.Tencent.RuntimeRootDir
+	}
+	t.GPU = normalizeGPU(t.GPU, live.Tencent.GPU)
+	t.HostName = normalizeNaming(t.HostName, live.Tencent.HostName)
+	t.InstanceName = normalizeNaming(t.InstanceName, live.Tencent.InstanceName)
+	return spec
+}
+
+func withDefaults(spec nodepool.Spec) nodepool.Spec {
+	spec.SystemDisk.Type = cmp.Or(spec.SystemDisk.Type, defaultDiskType)
+	spec.SystemDisk.SizeGiB = cmp.Or(spec.SystemDisk.SizeGiB, new(defaultSystemDiskGiB))
+	spec.DeletionProtection = cmp.Or(spec.DeletionProtection, new(false))
+	t := &spec.Tencent
+	_, t.OSCustomizeType = osOf(spec)
+	t.SpreadPolicy = cmp.Or(t.SpreadPolicy, defaultSpread)
+	t.RetryPolicy = cmp.Or(t.RetryPolicy, defaultRetry)
+	t.TerminationPolicy = cmp.Or(t.TerminationPolicy, defaultTermination)
+	t.CooldownSeconds = cmp.Or(t.CooldownSeconds, new(defaultCooldown))
+	t.Agents.Security = cmp.Or(t.Agents.Security, new(true))
+	t.Agents.Monitor = cmp.Or(t.Agents.Monitor, new(true))
+	return spec
+}
+
+// overLive fills in the live value of what the spec leaves alone and its data disks depend on.
+func overLive(spec, live nodepool.Spec) nodepool.Spec {
+	spec.Runtime.Name = cmp.Or(spec.Runtime.Name, live.Runtime.Name)
+	spec.Tencent.RuntimeRootDir = cmp.Or(spec.Tencent.RuntimeRootDir, live.Tencent.RuntimeRootDir)
+	spec.SystemDisk.Type = cmp.Or(spec.SystemDisk.Type, live.SystemDisk.Type)
+	return spec
+}
+
+// normalizePublicIP leaves ChargeBy empty exactly when a bandwidth package pays.
+func normalizePublicIP(spec, live nodepool.Spec) *nodepool.PublicIP {
+	if spec.Network.PublicIP == nil {
+		return nil
+	}
+	ip := *spec.Network.PublicIP
+	was := valueOr(live.Network.PublicIP, nodepool.PublicIP{ChargeBy: nodepool.ChargeByTraffic, Type: defaultLine})
+	if live.Tencent.BandwidthPackageID != "" {
+		was.ChargeBy = nodepool.ChargeByTraffic
+	}
+	ip.Type = cmp.Or(ip.Type, was.Type)
+	if spec.Tencent.BandwidthPackageID == "" {
+		ip.ChargeBy = cmp.Or(ip.ChargeBy, was.ChargeBy)
+	}
+	return &ip
+}
+
+func normalizeBilling(billing, live nodepool.Billing) nodepool.Billing {
+	if billing.Spot != nil && live.Spot != nil && samePrice(billing.Spot.MaxPrice, live.Spot.MaxPrice) {
+		billing.Spot = live.Spot
+	}
+	if prepaid := billing.Prepaid; prepaid != nil && live.Prepaid != nil {
+		billing.Prepaid = &nodepool.Prepaid{Months: prepaid.Months, AutoRenew: cmp.Or(prepaid.AutoRenew, live.Prepaid.AutoRenew)}
+	}
+	return billing
+}
+
+func samePrice(a, b string) bool {
+	x, errA := strconv.ParseFloat(a, 64)
+	y, errB := strconv.ParseFloat(b, 64)
+	return errA == nil && errB == nil && x == y
+}
+
+// normalizeScript allows for readScript's wrong guesses, such as a plain
+// script that happens to be valid base64.
+func normalizeScript(script, live string) string {
+	if readScript(script) == live || scriptOf(script) == live {
+		return live
+	}
+	return script
+}
+
+// sameVersion takes the x of 1.6.x, which TKE's list shows for 1.6.9, as any number.
+func sameVersion(a, b string) bool {
+	covers := func(pattern, version string) bool {
+		return strings.HasSuffix(pattern, ".x") && strings.HasPrefix(version, strings.TrimSuffix(pattern, "x"))
+	}
+	return covers(a, b) || covers(b, a)
+}
+
+// normalizeGPU leaves alone the packages that the spec does not name, but only
+// while the rest matches: a new driver would not suit the old toolkit.
+func normalizeGPU(gpu, live *nodepool.TencentGPU) *nodepool.TencentGPU {
+	switch {
+	case gpu == nil:
+		return nil
+	case live == nil:
+		return nonZero(*gpu)
+	case *gpu == nodepool.TencentGPU{}:
+		return gpu
+	}
+	filled := *gpu
+	filled.Driver, filled.CUDA, filled.CUDNN = cmp.Or(gpu.Driver, live.Driver), cmp.Or(gpu.CUDA, live.CUDA), cmp.Or(gpu.CUDNN, live.CUDNN)
+	if filled == *live {
+		return live
+	}
+	return gpu
+}
+
+func normalizeNaming(n, live *nodepool.TencentNaming) *nodepool.TencentNaming {
+	switch {
+	case n == nil || n.Name == "" && live == nil:
+		return nil
+	case n.Name == "":
+		return n
+	}
+	was := valueOr(live, nodepool.TencentNaming{Style: defaultNamingStyle})
+	return &nodepool.TencentNaming{Name: n.Name, Style: cmp.Or(n.Style, was.Style), Suffix: cmp.Or(n.Suffix, was.Suffix)}
+}

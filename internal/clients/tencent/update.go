@@ -1,0 +1,199 @@
+package tencent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+var modifyPool = tke.action("ModifyClusterNodePool")
+
+// writes are the calls that an update is spread over, in the order in which
+// they are made. The pool's record comes first because it holds the marks. It
+// and the runtime come before the disks, whose usage is read in their light.
+var writes = []struct {
+	action action
+	build  func(*edit) any
+}{
+	{modifyPool, (*edit).record},
+	{tke.action("ModifyClusterRuntimeConfig"), (*edit).runtime},
+	{as.action("ModifyLaunchConfigurationAttributes"), (*edit).launch},
+	{as.action("ClearLaunchConfigurationAttributes"), (*edit).clearLaunch},
+	{as.action("ModifyAutoScalingGroup"), (*edit).group},
+	{tke.action("ModifyNodePoolInstanceTypes"), (*edit).instanceTypes},
+}
+
+func (d driver) Update(ctx context.Context, update nodepool.Update) ([]nodepool.Field, error) {
+	for _, w := range writes {
+		e := edit{Update: update, live: nativeOf(update.Pool)}
+		if request := w.build(&e); len(e.carried) > 0 {
+			return e.carried, d.write(ctx, w.action, request, slices.Concat(secretsOf(update.Target), secretsOf(update.Pool.Spec))...)
+		}
+	}
+	return nil, fmt.Errorf("TKE has no call that changes %v of a pool", update.Changed)
+}
+
+// An edit builds one request from the changed fields that its call can carry.
+type edit struct {
+	nodepool.Update
+	live    native
+	carried []nodepool.Field
+}
+
+// take claims those of the fields that changed, and reports whether any did.
+func (e *edit) take(fields ...nodepool.Field) bool {
+	before := len(e.carried)
+	for _, field := range fields {
+		if slices.Contains(e.Changed, field) {
+			e.carried = append(e.carried, field)
+		}
+	}
+	return len(e.carried) > before
+}
+
+func (e *edit) record() any {
+	r, to := modifyPoolRequest{poolRef: refOf(e.Pool)}, e.Target
+	e.metadata(&r)
+	if e.take(nodepool.FieldName) {
+		r.Name = to.Name
+	}
+	if e.take(fieldProtection) {
+		r.DeletionProtection = new(valueOr(to.DeletionProtection, false))
+	}
+	if e.take(fieldOS, fieldImageID, fieldOSEdition) {
+		r.OsName, r.OsCustomizeType = osOf(to)
+	}
+	if e.take(fieldGPU) {
+		r.GPUArgs = new(gpuArgsOf(to.Tencent.GPU))
+	}
+	if e.take(fieldPreInstall) {
+		r.PreStartUserScript = new(scriptOf(to.Scripts.PreInstall))
+	}
+	if e.take(fieldPostInstall) {
+		r.UserScript = new(scriptOf(to.Scripts.PostInstall))
+	}
+	if e.take(fieldKubeletArgs) {
+		r.ExtraArgs = extraArgsOf(to.KubeletArgs)
+	}
+	if e.take(fieldCordon) {
+		r.Unschedulable = new(unschedulableOf(to))
+	}
+	if e.take(fieldRuntimeRootDir) {
+		r.DockerGraphPath = to.Tencent.RuntimeRootDir
+	}
+	return r
+}
+
+func (e *edit) metadata(r *modifyPoolRequest) {
+	to := e.Target
+	marks, labels, taints := e.take(nodepool.FieldMarks), e.take(nodepool.FieldLabels), e.take(nodepool.FieldTaints)
+	if marks || labels {
+		r.Labels = namedValuesOf(to.Labels)
+	}
+	if taints {
+		r.Taints = taintsOf(to.Taints)
+	}
+	if marks || labels || taints {
+		reachNodes := labels && valueOr(to.UpdateRunningNodes.Labels, true) || taints && valueOr(to.UpdateRunningNodes.Taints, true)
+		r.IgnoreExistedNode = new(!reachNodes)
+	}
+	if e.take(fieldAnnotations) {
+		r.Annotations = namedValuesOf(to.Tencent.Annotations)
+	}
+	if e.take(nodepool.FieldTags) {
+		r.Tags = tagsOf(to.Tags, e.live.record.Tags)
+	}
+}
+
+func (e *edit) runtime() any {
+	runtime := poolRuntime{NodePoolID: e.Pool.Status.ID, RuntimeType: e.Target.Runtime.Name}
+	e.take(fieldRuntimeName)
+	// Unless it changed too, the target's version is that of the old runtime.
+	if e.take(fieldRuntimeVersion) {
+		runtime.RuntimeVersion = e.Target.Runtime.Version
+	}
+	return runtimeRequest{e.Pool.Spec.ClusterID, []poolRuntime{runtime}}
+}
+
+func (e *edit) launch() any {
+	r, to, live := modifyLaunchRequest{LaunchConfigurationID: e.live.record.LaunchConfigurationID}, e.Target, e.live.launch
+	if e.take(fieldSystemDiskType, fieldSystemDiskSize) {
+		r.SystemDisk = systemDiskOf(to.SystemDisk)
+	}
+	if len(to.DataDisks) > 0 && e.take(nodepool.FieldDataDisks) {
+		r.DataDisks = e.purchases()
+	}
+	if e.take(fieldSecurityGroups) {
+		r.SecurityGroupIDs = to.Network.SecurityGroupIDs
+	}
+	if e.take(fieldPublicIP, fieldPackage) {
+		r.InternetAccessible = internetAccessOf(to, live.InternetAccessible)
+	}
+	if e.take(nodepool.FieldKeyPair, nodepool.FieldPassword) {
+		r.LoginSettings = loginOf(to.Login)
+	}
+	if e.take(fieldSpot, fieldPrepaid) {
+		r.setBilling(to.Billing, live.InstanceChargePrepaid)
+	}
+	if e.take(fieldNodeRole) {
+		r.CamRoleName = &to.NodeRole
+	}
+	if e.take(fieldSecurityAgent, fieldMonitorAgent, fieldAutomation) {
+		r.EnhancedService = agentsOf(to.Tencent.Agents)
+	}
+	if n := namingOf(to.Tencent.HostName, naming(live.HostNameSettings)); n.Name != "" && e.take(fieldHostName) {
+		r.HostNameSettings = hostNaming(n)
+	}
+	if n := namingOf(to.Tencent.InstanceName, naming(live.InstanceNameSettings)); n.Name != "" && e.take(fieldInstanceName) {
+		r.InstanceNameSettings = instanceNaming(n)
+	}
+	return r
+}
+
+// purchases keeps burst performance, which the model lacks, on disks that keep their type.
+func (e *edit) purchases() []purchase {
+	purchases, live := purchasesOf(e.Target.DataDisks), bought(e.live.launch.DataDisks)
+	for i, j := range liveDisks(e.Target, e.Pool.Spec) {
+		if j >= 0 && live[j].DiskType == purchases[i].DiskType {
+			purchases[i].BurstPerformance = live[j].BurstPerformance
+		}
+	}
+	return purchases
+}
+
+// clearLaunch takes what launch has left: members that become empty.
+func (e *edit) clearLaunch() any {
+	return clearLaunchRequest{
+		LaunchConfigurationID:     e.live.record.LaunchConfigurationID,
+		ClearDataDisks:            e.take(nodepool.FieldDataDisks),
+		ClearHostNameSettings:     e.take(fieldHostName),
+		ClearInstanceNameSettings: e.take(fieldInstanceName),
+	}
+}
+
+func (e *edit) group() any {
+	r, to := groupSettings{GroupID: e.live.record.GroupID}, e.Target
+	if e.take(fieldSubnets) {
+		r.SubnetIDs = to.Network.SubnetIDs
+	}
+	if e.take(fieldSpread) {
+		r.MultiZoneSubnetPolicy = to.Tencent.SpreadPolicy
+	}
+	if e.take(fieldRetry) {
+		r.RetryPolicy = to.Tencent.RetryPolicy
+	}
+	if e.take(fieldTermination) {
+		r.TerminationPolicies = []string{to.Tencent.TerminationPolicy}
+	}
+	if e.take(fieldCooldown) {
+		r.DefaultCooldown = to.Tencent.CooldownSeconds
+	}
+	return r
+}
+
+func (e *edit) instanceTypes() any {
+	e.take(nodepool.FieldInstanceTypes)
+	return instanceTypesRequest{refOf(e.Pool), e.Target.Machine.InstanceTypes}
+}
