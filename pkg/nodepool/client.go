@@ -55,9 +55,7 @@ func NewClient(driver Driver, options Options) *Client {
 // Plan looks at the pool and says what applying the request would do. It never
 // writes to the cloud. With an error, the plan holds what was seen before it.
 func (c *Client) Plan(ctx context.Context, req Request) (Plan, error) {
-	return c.visit(ctx, req, func(v *visit) (Plan, error) {
-		return v.plan(ctx, min(c.options.MaxAge, v.maxAge()))
-	})
+	return c.visit(ctx, req, func(v *visit) (Plan, error) { return v.plan(ctx, v.maxAge()) })
 }
 
 // Apply plans from a new read and takes one step: at most one write to the

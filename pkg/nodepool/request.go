@@ -20,6 +20,9 @@ type Request struct {
 	// NoCreate and NoUpdate withhold those writes. What they would change is still planned.
 	NoCreate, NoUpdate bool
 
+	// Fresh makes [Client.Plan] read the cloud, whatever [Options.MaxAge] allows.
+	Fresh bool
+
 	// AdoptID is an unmarked pool to observe or take on, if the owner has none yet.
 	AdoptID string
 	// TransferFrom is the mark of another owner's pool to take over, if the owner has none yet.

@@ -25,10 +25,14 @@ type visit struct {
 
 // maxAge keeps a pool on the move from being shown the same read twice.
 func (v *visit) maxAge() time.Duration {
-	if v.owner.unsettledAt.IsZero() {
+	switch {
+	case v.req.Fresh:
+		return 0
+	case v.owner.unsettledAt.IsZero():
 		return v.options.MaxAge
+	default:
+		return min(v.owner.interval, v.options.MaxAge)
 	}
-	return v.owner.interval
 }
 
 func (v *visit) plan(ctx context.Context, maxAge time.Duration) (Plan, error) {
