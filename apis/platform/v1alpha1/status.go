@@ -1,0 +1,73 @@
+package v1alpha1
+
+import "github.com/nodepools/provider-nodepool/pkg/nodepool"
+
+// Status is the state of the nodes. It stops following them while the
+// Fulfilled condition's reason is Refused.
+type Status struct {
+	// Clusters names the placements on one line.
+	Clusters string `json:"clusters,omitempty"`
+
+	// Nodes totals the placements. With a fixed size, desired is that size,
+	// whatever one placement has added for another.
+	// +optional
+	Nodes nodepool.NodeCounts `json:"nodes"`
+
+	// Placements are sorted by cluster.
+	// +listType=atomic
+	Placements []PlacementStatus `json:"placements,omitempty"`
+}
+
+// PlacementStatus is the state of one cluster's pool.
+type PlacementStatus struct {
+	// Cluster names the cluster's description.
+	Cluster string `json:"cluster"`
+
+	// NodePool names the composed NodePool, which is in the same namespace.
+	NodePool string `json:"nodePool"`
+
+	// Nodes counts the pool's nodes.
+	Nodes nodepool.NodeCounts `json:"nodes"`
+
+	// Extra is how many of the desired nodes stand in for those that other placements cannot get.
+	Extra int `json:"extra,omitempty"`
+
+	// Reason is Available, Provisioning, Shortage or PoolError.
+	Reason Reason `json:"reason"`
+
+	// Message says what is wrong or awaited.
+	Message string `json:"message,omitempty"`
+}
+
+// The conditions that the function sets, beside Crossplane's Ready and Synced.
+const (
+	// TypeFulfilled is True when every placement has the nodes asked of it.
+	// Otherwise it names the placements in trouble.
+	TypeFulfilled = "Fulfilled"
+	// TypeUpToDate is True when no placement has a change waiting or under way.
+	TypeUpToDate = "UpToDate"
+)
+
+// Reason sums up the state of a placement or a claim.
+type Reason string
+
+// The reasons of the Fulfilled condition.
+const (
+	// ReasonAvailable means that the nodes are ready.
+	ReasonAvailable Reason = "Available"
+	// ReasonProvisioning means that nodes are on their way.
+	ReasonProvisioning Reason = "Provisioning"
+	// ReasonShortage means that the cloud is not supplying the nodes.
+	ReasonShortage Reason = "Shortage"
+	// ReasonPoolError means that the provider cannot sync a NodePool.
+	ReasonPoolError Reason = "PoolError"
+	// ReasonRefused means that the claim or a cluster description is at fault,
+	// and that every pool is left as it was.
+	ReasonRefused Reason = "Refused"
+)
+
+// The reasons of the UpToDate condition.
+const (
+	ReasonUpToDate      Reason = "UpToDate"
+	ReasonChangePending Reason = "ChangePending"
+)

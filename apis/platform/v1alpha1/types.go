@@ -1,0 +1,136 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// WorkerPool asks for nodes in one or more of the clusters that the platform
+// team has described. A NodePoolClaim has the same fields.
+//
+// +kubebuilder:printcolumn:name="CLUSTERS",type=string,JSONPath=".status.clusters"
+// +kubebuilder:printcolumn:name="DESIRED",type=integer,JSONPath=".status.nodes.desired"
+// +kubebuilder:printcolumn:name="READY-NODES",type=integer,JSONPath=".status.nodes.ready"
+// +kubebuilder:printcolumn:name="OUTDATED",type=integer,JSONPath=".status.nodes.outdated"
+// +kubebuilder:printcolumn:name="STATUS",type=string,JSONPath=".status.conditions[?(@.type=='Fulfilled')].reason"
+// +kubebuilder:printcolumn:name="MESSAGE",type=string,JSONPath=".status.conditions[?(@.type=='Fulfilled')].message",priority=1
+type WorkerPool struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec Spec `json:"spec"`
+
+	// +optional
+	Status Status `json:"status,omitzero"`
+}
+
+// The limits of a claim's placements.
+const (
+	MaxPlacements = 50
+	MaxWeight     = 1000
+)
+
+// Spec is the nodes that a tenant asks for.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.cluster) != has(self.placements)",message="set exactly one of cluster and placements"
+type Spec struct {
+	// Cluster names the description of the one cluster that gets the nodes.
+	// Naming another deletes the pool in this one.
+	Cluster ClusterName `json:"cluster,omitempty"`
+
+	// Placements split the nodes over several clusters. Their order means
+	// nothing. Removing one deletes its pool.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=50
+	// +listType=map
+	// +listMapKey=cluster
+	Placements []Placement `json:"placements,omitempty"`
+
+	// Machine chooses the servers. A size works on every cloud, instance types
+	// on one. Left out, it is the cluster description's.
+	// +optional
+	Machine nodepool.Machine `json:"machine,omitzero"`
+
+	// Scaling is a fixed size or the autoscaler's bounds, for all placements together.
+	// +required
+	Scaling nodepool.Scaling `json:"scaling,omitzero"`
+
+	// SystemDisk is the boot disk.
+	// +optional
+	SystemDisk Disk `json:"systemDisk,omitzero"`
+
+	// DataDisks are added to the cluster description's. One with the same
+	// usage or mountPath as a disk of the description adjusts that disk.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +kubebuilder:validation:XValidation:rule="self.all(a, !has(a.mountPath) || self.exists_one(b, has(b.mountPath) && b.mountPath == a.mountPath))",message="two disks have the same mountPath"
+	// +kubebuilder:validation:XValidation:rule="self.filter(d, d.?usage.orValue('') == 'Runtime').size() <= 1",message="only one disk can have usage Runtime"
+	DataDisks []DataDisk `json:"dataDisks,omitempty"`
+
+	// Labels are the nodes' Kubernetes labels, beside the cluster description's.
+	// +kubebuilder:validation:MaxProperties=64
+	// +kubebuilder:validation:XValidation:rule="self.all(k, !format.qualifiedName().validate(k).hasValue())",message="a key is not a valid Kubernetes label key"
+	// +kubebuilder:validation:XValidation:rule="self.all(k, !k.startsWith('nodepool.crossplane.io/'))",message="the prefix nodepool.crossplane.io/ is reserved"
+	Labels map[string]nodepool.LabelValue `json:"labels,omitempty"`
+
+	// Taints are the nodes' Kubernetes taints, beside the cluster description's.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=map
+	// +listMapKey=key
+	// +listMapKey=effect
+	Taints []nodepool.Taint `json:"taints,omitempty"`
+
+	// UpdateStrategy says whether outdated nodes are replaced, in each placement
+	// by itself. RollingUpdate needs a cluster description that supplies drain.
+	// +optional
+	UpdateStrategy nodepool.UpdateStrategy `json:"updateStrategy,omitzero"`
+}
+
+// ClusterName is the name of a cluster description, which is an EnvironmentConfig.
+// +kubebuilder:validation:MaxLength=63
+// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+type ClusterName = string
+
+// Placement is one cluster's part in a pool.
+type Placement struct {
+	// Cluster names the cluster's description.
+	Cluster ClusterName `json:"cluster"`
+
+	// Weight is the cluster's share of the nodes, relative to the others. The default is 1.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000
+	Weight *int `json:"weight,omitempty"`
+}
+
+// Disk is what a tenant chooses of a disk. Its encryption is the platform team's choice.
+type Disk struct {
+	// Type is Standard, Balanced, Fast, Extreme, or the cloud's own name.
+	Type nodepool.DiskType `json:"type,omitempty"`
+
+	// SizeGiB is the disk's size.
+	// +kubebuilder:validation:Minimum=10
+	// +kubebuilder:validation:Maximum=65536
+	SizeGiB *int `json:"sizeGiB,omitempty"`
+}
+
+// DataDisk is a disk beside the system disk. With neither usage nor mountPath
+// it is attached raw.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.sizeGiB)",message="is required",fieldPath=".sizeGiB"
+// +kubebuilder:validation:XValidation:rule="!(has(self.usage) && has(self.mountPath))",message="set usage or mountPath, not both",fieldPath=".mountPath"
+type DataDisk struct {
+	Disk `json:",inline"`
+
+	// Usage Runtime puts container images and layers on this disk.
+	Usage nodepool.DiskUsage `json:"usage,omitempty"`
+
+	// MountPath formats the disk and mounts it there.
+	// +kubebuilder:validation:Pattern=`^(/[A-Za-z0-9_][A-Za-z0-9._-]*)+$`
+	// +kubebuilder:validation:MaxLength=128
+	MountPath string `json:"mountPath,omitempty"`
+
+	// FileSystem is ext4, the default, ext3 or xfs.
+	// +kubebuilder:validation:Enum=ext3;ext4;xfs
+	FileSystem string `json:"fileSystem,omitempty"`
+}

@@ -1,0 +1,117 @@
+// Xrdgen writes the platform API's two XRDs under the folder that it is given.
+// Both get the schema and columns that controller-gen, which must be on PATH,
+// derives from the package in the working directory.
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/nodepools/provider-nodepool/apis/platform/v1alpha1"
+)
+
+const header = "# Code generated from apis/platform by go generate. DO NOT EDIT.\n"
+
+// Crossplane's own XRD types would write out an empty status.
+type xrd struct {
+	metav1.TypeMeta `json:",inline"`
+	Metadata        named   `json:"metadata"`
+	Spec            xrdSpec `json:"spec"`
+}
+
+type named struct {
+	Name string `json:"name"`
+}
+
+type xrdSpec struct {
+	Group                 string                               `json:"group"`
+	Scope                 string                               `json:"scope"`
+	Names                 extv1.CustomResourceDefinitionNames  `json:"names"`
+	ClaimNames            *extv1.CustomResourceDefinitionNames `json:"claimNames,omitempty"`
+	DefaultCompositionRef named                                `json:"defaultCompositionRef"`
+	Versions              []xrdVersion                         `json:"versions"`
+}
+
+type xrdVersion struct {
+	Name          string                                 `json:"name"`
+	Served        bool                                   `json:"served"`
+	Referenceable bool                                   `json:"referenceable"`
+	Columns       []extv1.CustomResourceColumnDefinition `json:"additionalPrinterColumns"`
+	Schema        *extv1.CustomResourceValidation        `json:"schema"`
+}
+
+func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: xrdgen FOLDER")
+	}
+	if err := generate(os.Args[1]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func generate(folder string) error {
+	version, err := deriveVersion()
+	if err != nil {
+		return err
+	}
+	// Only the v1 API offers claims, and only in the legacy scope.
+	claim := define("v1", "LegacyCluster", v1alpha1.XNodePoolKind, version)
+	claim.Spec.ClaimNames = new(namesOf(v1alpha1.NodePoolClaimKind))
+	return errors.Join(
+		write(filepath.Join(folder, "nodepoolclaim"), claim),
+		write(filepath.Join(folder, "workerpool"), define("v2", "Namespaced", v1alpha1.WorkerPoolKind, version)),
+	)
+}
+
+func deriveVersion() (xrdVersion, error) {
+	var output bytes.Buffer
+	command := exec.Command("controller-gen", "crd", "paths=.", "output:stdout")
+	command.Stdout, command.Stderr = &output, os.Stderr
+	if err := command.Run(); err != nil {
+		return xrdVersion{}, fmt.Errorf("run controller-gen: %w", err)
+	}
+	var crd extv1.CustomResourceDefinition
+	if err := yaml.Unmarshal(output.Bytes(), &crd); err != nil {
+		return xrdVersion{}, fmt.Errorf("read controller-gen's CRD: %w", err)
+	}
+	if len(crd.Spec.Versions) != 1 {
+		return xrdVersion{}, fmt.Errorf("controller-gen found %d versions, not one", len(crd.Spec.Versions))
+	}
+	v := crd.Spec.Versions[0]
+	return xrdVersion{Name: v.Name, Served: true, Referenceable: true, Columns: v.AdditionalPrinterColumns, Schema: v.Schema}, nil
+}
+
+func define(xrdAPI, scope, kind string, version xrdVersion) xrd {
+	names := namesOf(kind)
+	name := named{names.Plural + "." + v1alpha1.Group}
+	return xrd{
+		TypeMeta: metav1.TypeMeta{APIVersion: "apiextensions.crossplane.io/" + xrdAPI, Kind: "CompositeResourceDefinition"},
+		Metadata: name,
+		Spec: xrdSpec{
+			Group: v1alpha1.Group, Scope: scope, Names: names,
+			DefaultCompositionRef: name, Versions: []xrdVersion{version},
+		},
+	}
+}
+
+func namesOf(kind string) extv1.CustomResourceDefinitionNames {
+	return extv1.CustomResourceDefinitionNames{Kind: kind, Plural: strings.ToLower(kind) + "s"}
+}
+
+func write(folder string, definition xrd) error {
+	text, err := yaml.Marshal(definition)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, "definition.yaml"), append([]byte(header), text...), 0o644)
+}

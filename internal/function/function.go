@@ -1,0 +1,75 @@
+// Package function is the composition function behind NodePoolClaim and
+// WorkerPool. It only translates between Crossplane's protocol and package platform.
+package function
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/crossplane/function-sdk-go/logging"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/crossplane/function-sdk-go/request"
+	"github.com/crossplane/function-sdk-go/response"
+
+	"github.com/nodepools/provider-nodepool/internal/platform"
+)
+
+// A Function composes NodePools.
+type Function struct {
+	fnv1.UnimplementedFunctionRunnerServiceServer
+
+	log logging.Logger
+}
+
+// New returns a Function.
+func New(log logging.Logger) *Function { return &Function{log: log} }
+
+// RunFunction composes the pools of one claim. Crossplane deletes whatever a
+// function leaves out, so every fault is a fatal result, which changes nothing.
+func (f *Function) RunFunction(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	rsp := response.To(req, response.DefaultTTL)
+	if err := f.compose(req, rsp); err != nil {
+		f.log.Debug("Refused", "tag", req.GetMeta().GetTag(), "error", err)
+		// After a fatal result Crossplane applies no status and tells only the
+		// composite. Conditions, and results that come before it, reach the claim.
+		refusal := platform.Refusal(err)
+		setCondition(rsp, refusal)
+		response.Warning(rsp, err).WithReason(string(refusal.Reason)).TargetCompositeAndClaim()
+		response.Fatal(rsp, err)
+	}
+	return rsp, nil
+}
+
+func (f *Function) compose(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error {
+	composite, err := req.GetObserved().GetComposite().GetResource().MarshalJSON()
+	if err != nil {
+		return fmt.Errorf("read the composite: %w", err)
+	}
+	claim, err := platform.ParseClaim(composite)
+	if err != nil {
+		return err
+	}
+	if !requireDescriptions(req, rsp, claim) {
+		// This answer holds no pools, which is safe only if Crossplane calls again.
+		if !request.HasCapability(req, fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES) {
+			return errors.New("this Crossplane does not offer to fetch required resources, which cluster descriptions need; upgrade it")
+		}
+		return nil
+	}
+	descriptions, err := readDescriptions(req, claim)
+	if err != nil {
+		return err
+	}
+	observed, err := readPools(req, claim)
+	if err != nil {
+		return err
+	}
+	expansion, err := platform.Expand(claim, descriptions, observed)
+	if err != nil {
+		return err
+	}
+	f.log.Debug("Composed", "kind", claim.Kind, "namespace", claim.Namespace, "name", claim.Name,
+		"pools", len(expansion.Pools), "ready", expansion.Ready)
+	return writeExpansion(rsp, expansion)
+}

@@ -1,0 +1,138 @@
+package platform
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// The type of the objects that hold cluster descriptions.
+const (
+	DescriptionAPIVersion = "apiextensions.crossplane.io/v1beta1"
+	DescriptionKind       = "EnvironmentConfig"
+)
+
+// A Description is what the platform team says of one cluster: the data of an
+// EnvironmentConfig.
+type Description struct {
+	// Name is the EnvironmentConfig's name, by which claims choose the cluster.
+	Name string `json:"-"`
+
+	// ProviderConfigRef names the credentials. Both kind and name are required.
+	ProviderConfigRef xpv2.ProviderConfigReference `json:"providerConfigRef"`
+
+	// ManagementPolicies go on every NodePool. Without Delete, pools outlive their claims.
+	ManagementPolicies xpv2.ManagementPolicies `json:"managementPolicies"`
+
+	// AllowedNamespaces may use the cluster. Nil allows all, and an empty list none.
+	AllowedNamespaces []string `json:"allowedNamespaces"`
+
+	// MaxNodesPerClaim limits one claim's size, or upper bound, in this cluster.
+	MaxNodesPerClaim *int `json:"maxNodesPerClaim"`
+
+	// ForProvider is the base of every pool: any NodePool field but name and scaling.
+	ForProvider nodepool.Spec `json:"forProvider"`
+
+	// DataDiskDefaults is the base of each data disk that a claim adds.
+	DataDiskDefaults nodepool.Disk `json:"dataDiskDefaults"`
+}
+
+// ParseDescription reads and validates the JSON of an EnvironmentConfig. An
+// unknown field is an error: a misspelt limit must not lift the limit.
+func ParseDescription(object []byte) (Description, error) {
+	var config struct {
+		Metadata metav1.ObjectMeta          `json:"metadata"`
+		Data     map[string]json.RawMessage `json:"data"`
+	}
+	if err := json.Unmarshal(object, &config); err != nil {
+		return Description{}, fmt.Errorf("read an %s: %w", DescriptionKind, err)
+	}
+	name := config.Metadata.Name
+	// A tenant can name any EnvironmentConfig, and must not learn the keys of one
+	// that serves another purpose.
+	if config.Data["providerConfigRef"] == nil && config.Data["forProvider"] == nil {
+		return Description{}, fmt.Errorf("%s %q is not a cluster description: its data has no providerConfigRef and no forProvider", DescriptionKind, name)
+	}
+	var strict struct {
+		metav1.TypeMeta `json:",inline"`
+		Metadata        json.RawMessage `json:"metadata"`
+		Data            Description     `json:"data"`
+	}
+	if err := decodeStrictly(object, &strict); err != nil {
+		return Description{}, fmt.Errorf("cluster description %q: %w", name, err)
+	}
+	strict.Data.Name = name
+	return strict.Data, strict.Data.validate()
+}
+
+var managementActions = []xpv2.ManagementAction{
+	xpv2.ManagementActionAll, xpv2.ManagementActionObserve, xpv2.ManagementActionCreate,
+	xpv2.ManagementActionUpdate, xpv2.ManagementActionDelete, xpv2.ManagementActionLateInitialize,
+}
+
+func (d Description) validate() error {
+	var faults nodepool.Faults
+	if kind := d.ProviderConfigRef.Kind; kind != v1alpha1.ClusterProviderConfigKind && kind != v1alpha1.ProviderConfigKind {
+		faults.Add("providerConfigRef.kind", "must be ClusterProviderConfig or ProviderConfig, not %.64q", kind)
+	}
+	if d.ProviderConfigRef.Name == "" {
+		faults.Add("providerConfigRef.name", "is required")
+	}
+	if d.ManagementPolicies != nil && len(d.ManagementPolicies) == 0 {
+		faults.Add("managementPolicies", "must not be empty; leave it out for full management")
+	}
+	for i, action := range d.ManagementPolicies {
+		if !slices.Contains(managementActions, action) {
+			faults.Add(fmt.Sprintf("managementPolicies[%d]", i), "must be one of %v, not %.64q", managementActions, action)
+		}
+	}
+	if d.MaxNodesPerClaim != nil && *d.MaxNodesPerClaim < 0 {
+		faults.Add("maxNodesPerClaim", "must not be negative")
+	}
+	if faults = append(faults, d.baseFaults()...); len(faults) > 0 {
+		return fmt.Errorf("cluster description %q: %w", d.Name, faults)
+	}
+	return nil
+}
+
+// baseFaults applies the model's rules, with stand-ins for what a claim supplies.
+func (d Description) baseFaults() nodepool.Faults {
+	var faults nodepool.Faults
+	base := d.ForProvider
+	if base.Name != "" {
+		faults.Add("forProvider.name", "cannot be set: each pool's name is derived from its claim")
+	}
+	if base.Scaling != (nodepool.Scaling{}) {
+		faults.Add("forProvider.scaling", "cannot be set: each claim gives its own")
+	}
+	base.Scaling = nodepool.Scaling{Replicas: new(0)}
+	if isZero(base.Machine) {
+		base.Machine.InstanceTypes = []string{"any"}
+	}
+	for _, fault := range base.Validate() {
+		faults.Add("forProvider."+fault.Path, "%s", fault.Rule)
+	}
+	for _, fault := range (nodepool.Spec{SystemDisk: d.DataDiskDefaults}).Validate() {
+		if member, ok := strings.CutPrefix(fault.Path, "systemDisk."); ok {
+			faults.Add("dataDiskDefaults."+member, "%s", fault.Rule)
+		}
+	}
+	return faults
+}
+
+func (d Description) allows(namespace string) bool {
+	return d.AllowedNamespaces == nil || slices.Contains(d.AllowedNamespaces, namespace)
+}
+
+// nodeLimit is the most nodes that one claim may have in the cluster.
+func (d Description) nodeLimit() int {
+	return min(ptr.Deref(d.MaxNodesPerClaim, nodepool.MaxNodes), nodepool.MaxNodes)
+}

@@ -1,0 +1,163 @@
+package platform
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"k8s.io/utils/ptr"
+
+	api "github.com/nodepools/provider-nodepool/apis/platform/v1alpha1"
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// ClusterLabel is on every composed NodePool and holds its description's name.
+const ClusterLabel = api.Group + "/cluster"
+
+// An Expansion is what a claim stands for, and how far that has come true.
+type Expansion struct {
+	// Pools has one NodePool for each of the claim's Clusters, in that order.
+	Pools []*v1alpha1.NodePool
+	// Status and Conditions are the claim's.
+	Status     api.Status
+	Conditions []Condition
+	// Ready is true when the claim has all its nodes, if need be with one
+	// placement standing in for another.
+	Ready bool
+}
+
+// placement is all that is known of one cluster's part in a claim.
+type placement struct {
+	description Description
+	weight      int
+	// spec is the pool as it should be. Its size includes what it adds for others.
+	spec nodepool.Spec
+	// observed is nil until the NodePool exists.
+	observed *v1alpha1.NodePool
+
+	// share is the placement's own part of the size, or of the upper bound.
+	share int
+	// supplied is set while the pool is short; see suppliedAnnotation.
+	supplied *int
+}
+
+// Expand returns a claim's NodePools. Descriptions are keyed by name.
+//
+// Observed holds the NodePools that exist, and may hold strangers. Without it,
+// the result is the plain split, and a repointed description goes unnoticed.
+func Expand(claim Claim, descriptions map[string]Description, observed []*v1alpha1.NodePool) (Expansion, error) {
+	placements, err := claim.resolve(descriptions, observed)
+	if err != nil {
+		return Expansion{}, err
+	}
+	divide(claim.Spec.Scaling, placements)
+	for i := range placements {
+		if p := &placements[i]; p.share > p.description.nodeLimit() {
+			return Expansion{}, fmt.Errorf("scaling: asks cluster %q for up to %d nodes, and its description allows a claim %d (maxNodesPerClaim)",
+				p.description.Name, p.share, p.description.nodeLimit())
+		}
+	}
+	if size := claim.Spec.Scaling.Replicas; size != nil {
+		spill(*size, placements)
+	}
+	expansion := claim.report(placements)
+	for i := range placements {
+		expansion.Pools = append(expansion.Pools, claim.pool(&placements[i]))
+	}
+	return expansion, nil
+}
+
+func (c Claim) resolve(descriptions map[string]Description, observed []*v1alpha1.NodePool) ([]placement, error) {
+	if err := c.validate(); err != nil {
+		return nil, err
+	}
+	if c.Namespace == "" {
+		return nil, errors.New("metadata.namespace: is required")
+	}
+	var placements []placement
+	for _, wanted := range c.placements() {
+		description, ok := descriptions[wanted.Cluster]
+		if !ok {
+			return nil, fmt.Errorf("cluster %q is unknown: no %s has that name", wanted.Cluster, DescriptionKind)
+		}
+		description.Name = wanted.Cluster
+		p, err := c.place(description, observed)
+		if err != nil {
+			return nil, err
+		}
+		p.weight = ptr.Deref(wanted.Weight, 1)
+		placements = append(placements, p)
+	}
+	return placements, nil
+}
+
+func (c Claim) place(d Description, observed []*v1alpha1.NodePool) (placement, error) {
+	if !d.allows(c.Namespace) {
+		return placement{}, fmt.Errorf("cluster %q is not open to namespace %q (allowedNamespaces)", d.Name, c.Namespace)
+	}
+	if err := d.validate(); err != nil {
+		return placement{}, err
+	}
+	spec, faults := d.merge(c.Spec)
+	if len(faults) > 0 {
+		return placement{}, fmt.Errorf("in cluster %q: %w", d.Name, faults)
+	}
+	spec.Name = c.cloudName(d.Name)
+	p := placement{description: d, spec: spec}
+	key := c.PoolKey(d.Name)
+	for _, pool := range observed {
+		if pool.Name == key.Name && pool.Namespace == key.Namespace {
+			p.observed = pool
+			return p, d.checkUnmoved(pool)
+		}
+	}
+	return p, nil
+}
+
+// checkUnmoved refuses a description that leads somewhere else than its pool
+// is. Obeying it would abandon the running nodes and buy them again.
+func (d Description) checkUnmoved(pool *v1alpha1.NodePool) error {
+	config := ptr.Deref(pool.Spec.ProviderConfigReference, xpv2.ProviderConfigReference{})
+	for _, f := range []struct{ path, was, now string }{
+		{"providerConfigRef.kind", config.Kind, d.ProviderConfigRef.Kind},
+		{"providerConfigRef.name", config.Name, d.ProviderConfigRef.Name},
+		{"forProvider.clusterID", pool.Spec.ForProvider.ClusterID, d.ForProvider.ClusterID},
+		{"forProvider.region", pool.Spec.ForProvider.Region, d.ForProvider.Region},
+	} {
+		if f.was != f.now {
+			return fmt.Errorf("cluster description %q: %s changed from %q to %q, and NodePool %s cannot move; restore it, and describe the other cluster under a new name",
+				d.Name, f.path, f.was, f.now, pool.Name)
+		}
+	}
+	return nil
+}
+
+// Locate returns the claim's NodePool in a described cluster with only what
+// finds the pool: its names, config, policies, cluster id and region. That is
+// enough to observe or delete it. The claim need not be placed there, so a
+// caller with no state can look for the pool of a removed placement.
+func (c Claim) Locate(d Description) *v1alpha1.NodePool {
+	key := c.PoolKey(d.Name)
+	pool := &v1alpha1.NodePool{}
+	pool.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(v1alpha1.NodePoolKind))
+	pool.Namespace, pool.Name = key.Namespace, key.Name
+	pool.Labels = map[string]string{ClusterLabel: d.Name}
+	pool.Spec.ProviderConfigReference = &d.ProviderConfigRef
+	pool.Spec.ManagementPolicies = slices.Clone(d.ManagementPolicies)
+	pool.Spec.ForProvider = nodepool.Spec{
+		ClusterID: d.ForProvider.ClusterID, Region: d.ForProvider.Region, Name: c.cloudName(d.Name),
+	}
+	return pool
+}
+
+func (c Claim) pool(p *placement) *v1alpha1.NodePool {
+	pool := c.Locate(p.description)
+	pool.Spec.ForProvider = p.spec
+	if p.supplied != nil {
+		pool.Annotations = map[string]string{suppliedAnnotation: strconv.Itoa(*p.supplied)}
+	}
+	return pool
+}

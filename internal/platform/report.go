@@ -1,0 +1,159 @@
+package platform
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	api "github.com/nodepools/provider-nodepool/apis/platform/v1alpha1"
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+)
+
+// A Condition is one of the claim's own conditions.
+type Condition struct {
+	Type    string
+	True    bool
+	Reason  api.Reason
+	Message string
+}
+
+// Refusal is the condition that tells a tenant why a claim was not expanded.
+func Refusal(err error) Condition {
+	return Condition{Type: api.TypeFulfilled, Reason: api.ReasonRefused, Message: err.Error()}
+}
+
+// bySeverity orders the reasons, worst first.
+var bySeverity = []api.Reason{api.ReasonPoolError, api.ReasonShortage, api.ReasonProvisioning, api.ReasonAvailable}
+
+// maxNamed bounds the placements that one condition names. Status has them all.
+const maxNamed = 3
+
+// report returns the claim's state: an Expansion but for its pools.
+func (c Claim) report(placements []placement) Expansion {
+	status := api.Status{Clusters: strings.Join(c.Clusters(), ",")}
+	ready := true
+	for i := range placements {
+		p := &placements[i]
+		s := p.status()
+		s.NodePool = c.PoolKey(s.Cluster).Name
+		status.Placements = append(status.Placements, s)
+		status.Nodes.Desired += s.Nodes.Desired
+		status.Nodes.Total += s.Nodes.Total
+		status.Nodes.Ready += s.Nodes.Ready
+		status.Nodes.Outdated += s.Nodes.Outdated
+		// A short placement is judged by the total, below.
+		ready = ready && (p.ready() || p.supplied != nil)
+	}
+	if size := c.Spec.Scaling.Replicas; size != nil {
+		status.Nodes.Desired = *size
+		ready = ready && status.Nodes.Ready >= *size
+	}
+	return Expansion{Status: status, Ready: ready, Conditions: []Condition{fulfilled(status), upToDate(placements)}}
+}
+
+// ready reports whether the pool has the nodes that it is asked for now. Its
+// Ready condition alone may speak of the size before an edit.
+func (p *placement) ready() bool {
+	if p.observed == nil || p.observed.DeletionTimestamp != nil {
+		return false
+	}
+	nodes := p.observed.Status.AtProvider.Nodes
+	shrinking := p.spec.Scaling.Replicas != nil && nodes.Desired > *p.spec.Scaling.Replicas
+	return nodes.Ready >= p.fewestNodes() && (shrinking || p.observed.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue)
+}
+
+func (p *placement) fewestNodes() int {
+	if bounds := p.spec.Scaling.Autoscaling; bounds != nil {
+		return bounds.Min
+	}
+	return *p.spec.Scaling.Replicas
+}
+
+func (p *placement) status() api.PlacementStatus {
+	s := api.PlacementStatus{Cluster: p.description.Name}
+	if p.observed != nil {
+		s.Nodes = p.observed.Status.AtProvider.Nodes
+	}
+	if replicas := p.spec.Scaling.Replicas; replicas != nil {
+		s.Nodes.Desired, s.Extra = *replicas, *replicas-p.share
+	}
+	s.Nodes.Desired = max(s.Nodes.Desired, p.fewestNodes())
+	s.Reason, s.Message = p.diagnose(fmt.Sprintf("%d of %d nodes are ready", s.Nodes.Ready, s.Nodes.Desired))
+	return s
+}
+
+func (p *placement) diagnose(progress string) (api.Reason, string) {
+	if p.observed == nil {
+		return api.ReasonProvisioning, "waiting for its NodePool to be created"
+	}
+	synced := p.observed.GetCondition(xpv2.TypeSynced)
+	shortage := p.observed.Status.AtProvider.Shortage
+	switch {
+	case synced.Status == corev1.ConditionFalse:
+		return api.ReasonPoolError, cmp.Or(synced.Message, string(synced.Reason))
+	case p.observed.DeletionTimestamp != nil:
+		return api.ReasonProvisioning, "its NodePool is being deleted, and will be created again"
+	case p.ready():
+		return api.ReasonAvailable, ""
+	case shortage != nil:
+		return api.ReasonShortage, fmt.Sprintf("%s (%s: %s)", progress, shortage.Kind, shortage.Message)
+	case p.supplied != nil:
+		return api.ReasonShortage, progress + " since a shortage"
+	default:
+		return api.ReasonProvisioning, progress
+	}
+}
+
+func fulfilled(status api.Status) Condition {
+	worstFirst := slices.SortedStableFunc(slices.Values(status.Placements), func(a, b api.PlacementStatus) int {
+		return slices.Index(bySeverity, a.Reason) - slices.Index(bySeverity, b.Reason)
+	})
+	var troubles []string
+	for _, p := range worstFirst {
+		if p.Reason != api.ReasonAvailable {
+			troubles = append(troubles, p.Cluster+": "+p.Message)
+		}
+	}
+	return Condition{Type: api.TypeFulfilled, True: len(troubles) == 0, Reason: worstFirst[0].Reason, Message: summarize(troubles)}
+}
+
+func upToDate(placements []placement) Condition {
+	var pending []string
+	for i := range placements {
+		if change := placements[i].pendingChange(); change != "" {
+			pending = append(pending, placements[i].description.Name+": "+change)
+		}
+	}
+	if len(pending) > 0 {
+		return Condition{Type: api.TypeUpToDate, Reason: api.ReasonChangePending, Message: summarize(pending)}
+	}
+	return Condition{Type: api.TypeUpToDate, True: true, Reason: api.ReasonUpToDate}
+}
+
+// pendingChange says what keeps the pool from matching the claim, if anything.
+func (p *placement) pendingChange() string {
+	const unseen = "waiting for the provider"
+	if p.observed == nil || !equality.Semantic.DeepEqual(p.observed.Spec.ForProvider, p.spec) {
+		return unseen
+	}
+	switch c := p.observed.GetCondition(v1alpha1.TypeUpToDate); {
+	case c.ObservedGeneration != 0 && c.ObservedGeneration < p.observed.Generation:
+		return unseen
+	case c.Status != corev1.ConditionTrue:
+		return cmp.Or(c.Message, string(c.Reason), unseen)
+	default:
+		return ""
+	}
+}
+
+func summarize(lines []string) string {
+	if len(lines) > maxNamed {
+		return fmt.Sprintf("%s; and %d more", strings.Join(lines[:maxNamed], "; "), len(lines)-maxNamed)
+	}
+	return strings.Join(lines, "; ")
+}

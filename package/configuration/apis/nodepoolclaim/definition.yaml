@@ -1,0 +1,450 @@
+# Code generated from apis/platform by go generate. DO NOT EDIT.
+apiVersion: apiextensions.crossplane.io/v1
+kind: CompositeResourceDefinition
+metadata:
+  name: xnodepools.platform.nodepool.crossplane.io
+spec:
+  claimNames:
+    kind: NodePoolClaim
+    plural: nodepoolclaims
+  defaultCompositionRef:
+    name: xnodepools.platform.nodepool.crossplane.io
+  group: platform.nodepool.crossplane.io
+  names:
+    kind: XNodePool
+    plural: xnodepools
+  scope: LegacyCluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.clusters
+      name: CLUSTERS
+      type: string
+    - jsonPath: .status.nodes.desired
+      name: DESIRED
+      type: integer
+    - jsonPath: .status.nodes.ready
+      name: READY-NODES
+      type: integer
+    - jsonPath: .status.nodes.outdated
+      name: OUTDATED
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=='Fulfilled')].reason
+      name: STATUS
+      type: string
+    - jsonPath: .status.conditions[?(@.type=='Fulfilled')].message
+      name: MESSAGE
+      priority: 1
+      type: string
+    name: v1alpha1
+    referenceable: true
+    schema:
+      openAPIV3Schema:
+        description: |-
+          WorkerPool asks for nodes in one or more of the clusters that the platform
+          team has described. A NodePoolClaim has the same fields.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the nodes that a tenant asks for.
+            properties:
+              cluster:
+                description: |-
+                  Cluster names the description of the one cluster that gets the nodes.
+                  Naming another deletes the pool in this one.
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                type: string
+              dataDisks:
+                description: |-
+                  DataDisks are added to the cluster description's. One with the same
+                  usage or mountPath as a disk of the description adjusts that disk.
+                items:
+                  description: |-
+                    DataDisk is a disk beside the system disk. With neither usage nor mountPath
+                    it is attached raw.
+                  properties:
+                    fileSystem:
+                      description: FileSystem is ext4, the default, ext3 or xfs.
+                      enum:
+                      - ext3
+                      - ext4
+                      - xfs
+                      type: string
+                    mountPath:
+                      description: MountPath formats the disk and mounts it there.
+                      maxLength: 128
+                      pattern: ^(/[A-Za-z0-9_][A-Za-z0-9._-]*)+$
+                      type: string
+                    sizeGiB:
+                      description: SizeGiB is the disk's size.
+                      maximum: 65536
+                      minimum: 10
+                      type: integer
+                    type:
+                      description: Type is Standard, Balanced, Fast, Extreme, or the
+                        cloud's own name.
+                      maxLength: 32
+                      type: string
+                    usage:
+                      description: Usage Runtime puts container images and layers
+                        on this disk.
+                      enum:
+                      - Runtime
+                      type: string
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .sizeGiB
+                    message: is required
+                    rule: has(self.sizeGiB)
+                  - fieldPath: .mountPath
+                    message: set usage or mountPath, not both
+                    rule: '!(has(self.usage) && has(self.mountPath))'
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: two disks have the same mountPath
+                  rule: self.all(a, !has(a.mountPath) || self.exists_one(b, has(b.mountPath)
+                    && b.mountPath == a.mountPath))
+                - message: only one disk can have usage Runtime
+                  rule: self.filter(d, d.?usage.orValue('') == 'Runtime').size() <=
+                    1
+              labels:
+                additionalProperties:
+                  description: LabelValue is the value of a Kubernetes label or taint.
+                  maxLength: 63
+                  pattern: ^([A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?)?$
+                  type: string
+                description: Labels are the nodes' Kubernetes labels, beside the cluster
+                  description's.
+                maxProperties: 64
+                type: object
+                x-kubernetes-validations:
+                - message: a key is not a valid Kubernetes label key
+                  rule: self.all(k, !format.qualifiedName().validate(k).hasValue())
+                - message: the prefix nodepool.crossplane.io/ is reserved
+                  rule: self.all(k, !k.startsWith('nodepool.crossplane.io/'))
+              machine:
+                description: |-
+                  Machine chooses the servers. A size works on every cloud, instance types
+                  on one. Left out, it is the cluster description's.
+                properties:
+                  architecture:
+                    description: Architecture is amd64, the default, or arm64.
+                    enum:
+                    - amd64
+                    - arm64
+                    type: string
+                  cpu:
+                    description: CPU is the exact number of vCPUs.
+                    maximum: 1024
+                    minimum: 1
+                    type: integer
+                  gpus:
+                    description: GPUs is the exact number of whole GPUs. Left out,
+                      there are none.
+                    maximum: 64
+                    minimum: 0
+                    type: integer
+                  instanceTypes:
+                    description: |-
+                      InstanceTypes are the cloud's types in order of preference. Those after
+                      the first are used when it is sold out.
+                    items:
+                      description: ID is a cloud's id or name of something, such as
+                        a subnet or an instance type.
+                      maxLength: 64
+                      minLength: 1
+                      type: string
+                    maxItems: 10
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                    x-kubernetes-validations:
+                    - message: an entry is repeated
+                      rule: self.all(a, self.exists_one(b, a == b))
+                  memoryGiB:
+                    description: MemoryGiB is the exact amount of memory.
+                    maximum: 32768
+                    minimum: 1
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: set either instanceTypes, or cpu and memoryGiB (with gpus
+                    and architecture if needed)
+                  rule: 'has(self.instanceTypes) ? !(has(self.cpu) || has(self.memoryGiB)
+                    || has(self.gpus) || has(self.architecture)) : has(self.cpu) &&
+                    has(self.memoryGiB)'
+              placements:
+                description: |-
+                  Placements split the nodes over several clusters. Their order means
+                  nothing. Removing one deletes its pool.
+                items:
+                  description: Placement is one cluster's part in a pool.
+                  properties:
+                    cluster:
+                      description: Cluster names the cluster's description.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    weight:
+                      description: Weight is the cluster's share of the nodes, relative
+                        to the others. The default is 1.
+                      maximum: 1000
+                      minimum: 1
+                      type: integer
+                  required:
+                  - cluster
+                  type: object
+                maxItems: 50
+                minItems: 1
+                type: array
+                x-kubernetes-list-map-keys:
+                - cluster
+                x-kubernetes-list-type: map
+              scaling:
+                description: Scaling is a fixed size or the autoscaler's bounds, for
+                  all placements together.
+                properties:
+                  autoscaling:
+                    description: Autoscaling leaves the size to the cluster autoscaler,
+                      within bounds.
+                    properties:
+                      max:
+                        description: Max is the most nodes.
+                        maximum: 2000
+                        minimum: 0
+                        type: integer
+                      min:
+                        description: Min is the fewest nodes, and a new pool's size.
+                        maximum: 2000
+                        minimum: 0
+                        type: integer
+                    required:
+                    - max
+                    - min
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .min
+                      message: must not be above max
+                      rule: self.min <= self.max
+                  replicas:
+                    description: Replicas is a fixed number of nodes, restored whenever
+                      it drifts.
+                    maximum: 2000
+                    minimum: 0
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of replicas and autoscaling
+                  rule: has(self.replicas) != has(self.autoscaling)
+              systemDisk:
+                description: SystemDisk is the boot disk.
+                properties:
+                  sizeGiB:
+                    description: SizeGiB is the disk's size.
+                    maximum: 65536
+                    minimum: 10
+                    type: integer
+                  type:
+                    description: Type is Standard, Balanced, Fast, Extreme, or the
+                      cloud's own name.
+                    maxLength: 32
+                    type: string
+                type: object
+              taints:
+                description: Taints are the nodes' Kubernetes taints, beside the cluster
+                  description's.
+                items:
+                  description: Taint keeps pods that do not tolerate it off the nodes.
+                  properties:
+                    effect:
+                      description: Effect is NoSchedule, PreferNoSchedule or NoExecute,
+                        which evicts running pods.
+                      enum:
+                      - NoSchedule
+                      - PreferNoSchedule
+                      - NoExecute
+                      type: string
+                    key:
+                      description: Key is the taint's key, in the form of a label
+                        key.
+                      maxLength: 317
+                      type: string
+                      x-kubernetes-validations:
+                      - message: is not a valid Kubernetes taint key
+                        rule: '!format.qualifiedName().validate(self).hasValue()'
+                    value:
+                      description: Value is the taint's value.
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?)?$
+                      type: string
+                  required:
+                  - effect
+                  - key
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - key
+                - effect
+                x-kubernetes-list-type: map
+              updateStrategy:
+                description: |-
+                  UpdateStrategy says whether outdated nodes are replaced, in each placement
+                  by itself. RollingUpdate needs a cluster description that supplies drain.
+                properties:
+                  maxSurge:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: |-
+                      MaxSurge is how many nodes a rollout may add above the pool's size: a
+                      number, or a percentage that is rounded up. The default is 1.
+                    maxLength: 4
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: must be a number from 0 to 2000 or a percentage
+                      rule: 'type(self) == int ? self >= 0 && self <= 2000 : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                  maxUnavailable:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: |-
+                      MaxUnavailable is how far below the pool's size its ready nodes may fall:
+                      a number, or a percentage that is rounded down. The default is 0.
+                    maxLength: 4
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: must be a number from 0 to 2000 or a percentage
+                      rule: 'type(self) == int ? self >= 0 && self <= 2000 : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                  paused:
+                    description: Paused stops a rollout where it is.
+                    type: boolean
+                  type:
+                    description: Type is Manual, the default, which replaces nothing,
+                      or RollingUpdate.
+                    enum:
+                    - Manual
+                    - RollingUpdate
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: maxSurge and maxUnavailable cannot both be 0
+                  rule: '!(has(self.maxSurge) && string(self.maxSurge) in [''0'',
+                    ''0%''] && (!has(self.maxUnavailable) || string(self.maxUnavailable)
+                    in [''0'', ''0%'']))'
+            required:
+            - scaling
+            type: object
+            x-kubernetes-validations:
+            - message: set exactly one of cluster and placements
+              rule: has(self.cluster) != has(self.placements)
+          status:
+            description: |-
+              Status is the state of the nodes. It stops following them while the
+              Fulfilled condition's reason is Refused.
+            properties:
+              clusters:
+                description: Clusters names the placements on one line.
+                type: string
+              nodes:
+                description: |-
+                  Nodes totals the placements. With a fixed size, desired is that size,
+                  whatever one placement has added for another.
+                properties:
+                  desired:
+                    description: Desired is the size that the cloud is working toward.
+                    type: integer
+                  outdated:
+                    description: Outdated counts the nodes that were made to an earlier
+                      spec.
+                    type: integer
+                  ready:
+                    description: Ready counts the nodes that can run pods.
+                    type: integer
+                  total:
+                    description: Total counts the nodes that exist, ready or not.
+                    type: integer
+                required:
+                - desired
+                - outdated
+                - ready
+                - total
+                type: object
+              placements:
+                description: Placements are sorted by cluster.
+                items:
+                  description: PlacementStatus is the state of one cluster's pool.
+                  properties:
+                    cluster:
+                      description: Cluster names the cluster's description.
+                      type: string
+                    extra:
+                      description: Extra is how many of the desired nodes stand in
+                        for those that other placements cannot get.
+                      type: integer
+                    message:
+                      description: Message says what is wrong or awaited.
+                      type: string
+                    nodePool:
+                      description: NodePool names the composed NodePool, which is
+                        in the same namespace.
+                      type: string
+                    nodes:
+                      description: Nodes counts the pool's nodes.
+                      properties:
+                        desired:
+                          description: Desired is the size that the cloud is working
+                            toward.
+                          type: integer
+                        outdated:
+                          description: Outdated counts the nodes that were made to
+                            an earlier spec.
+                          type: integer
+                        ready:
+                          description: Ready counts the nodes that can run pods.
+                          type: integer
+                        total:
+                          description: Total counts the nodes that exist, ready or
+                            not.
+                          type: integer
+                      required:
+                      - desired
+                      - outdated
+                      - ready
+                      - total
+                      type: object
+                    reason:
+                      description: Reason is Available, Provisioning, Shortage or
+                        PoolError.
+                      type: string
+                  required:
+                  - cluster
+                  - nodePool
+                  - nodes
+                  - reason
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
