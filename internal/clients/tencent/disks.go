@@ -119,7 +119,8 @@ func readDisks(purchases []purchase, plan []mount, spec nodepool.Spec) []nodepoo
 	return disks
 }
 
-// applyPlan mounts raw disks as TKE would: each entry takes the first free disk of its type and size.
+// applyPlan mounts raw disks: each entry takes the first free disk of its type
+// and size. An empty runtimeDir is the target that mountsOf gave the runtime's disk.
 func applyPlan(disks []nodepool.DataDisk, plan []mount, runtimeDir string) {
 	exact := func(m mount, d nodepool.DataDisk) bool {
 		return m.DiskType == string(d.Type) && m.DiskSize == valueOr(d.SizeGiB, 0)

@@ -108,13 +108,9 @@ func (e *edit) metadata(r *modifyPoolRequest) {
 }
 
 func (e *edit) runtime() any {
-	runtime := poolRuntime{NodePoolID: e.Pool.Status.ID, RuntimeType: e.Target.Runtime.Name}
-	e.take(fieldRuntimeName)
-	// Unless it changed too, the target's version is that of the old runtime.
-	if e.take(fieldRuntimeVersion) {
-		runtime.RuntimeVersion = e.Target.Runtime.Version
-	}
-	return runtimeRequest{e.Pool.Spec.ClusterID, []poolRuntime{runtime}}
+	e.take(fieldRuntimeName, fieldRuntimeVersion)
+	to := e.Target.Runtime
+	return runtimeRequest{e.Pool.Spec.ClusterID, []poolRuntime{{e.Pool.Status.ID, to.Name, to.Version}}}
 }
 
 func (e *edit) launch() any {

@@ -1,0 +1,62 @@
+package tencent
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// TestVendorExamples decodes the example replies of Tencent's API definitions.
+func TestVendorExamples(t *testing.T) {
+	dir := os.Getenv("NODEPOOL_CONTRACTS_DIR")
+	if dir == "" {
+		t.Skip("NODEPOOL_CONTRACTS_DIR is not set")
+	}
+	lines, err := os.ReadFile(filepath.Join(dir, "tencent-examples.jsonl"))
+	must(t, err)
+	var (
+		pools    poolsReply
+		groups   groupsReply
+		launches launchesReply
+	)
+	into := map[action]reply{
+		tke.action("CreateClusterNodePool"):                 &createPoolReply{},
+		tke.action("DescribeClusterNodePools"):              &pools,
+		tke.action("DescribeClusters"):                      &clustersReply{},
+		as.action("DescribeAutoScalingGroups"):              &groups,
+		as.action("DescribeLaunchConfigurations"):           &launches,
+		as.action("DescribeAutoScalingInstances"):           &groupInstancesReply{},
+		as.action("DescribeAutoScalingGroupLastActivities"): &activitiesReply{},
+		cvm.action("DescribeZoneInstanceConfigInfos"):       &catalogReply{},
+		vpc.action("DescribeSubnets"):                       &subnetsReply{},
+		sts.action("AssumeRole"):                            &assumeRoleReply{},
+		sts.action("AssumeRoleWithWebIdentity"):             &assumeRoleReply{},
+	}
+	for a, reply := range into {
+		found := false
+		for line := range bytes.Lines(lines) {
+			var example struct {
+				Version, Action string
+				Response        json.RawMessage
+			}
+			must(t, json.Unmarshal(line, &example))
+			if example.Action == a.name && example.Version == a.service.version {
+				found = true
+				if err := (&exchange{status: http.StatusOK, body: example.Response}).decode(reply, nil); err != nil {
+					t.Errorf("%s: %v", a.name, err)
+				}
+			}
+		}
+		if !found {
+			t.Errorf("no example of %s", a.name)
+		}
+	}
+
+	pool := native{first(pools.NodePoolSet.items), first(groups.AutoScalingGroupSet.items), first(launches.LaunchConfigurationSet.items)}.pool("cls-1")
+	must(t, Rules().Check(pool.Spec, false).Err())
+	same(t, "normalized", pool.Spec, normalize(pool.Spec, &pool.Spec))
+	same(t, "script", "#!/bin/sh\ntouch /tmp/after", pool.Spec.Scripts.PostInstall)
+}
