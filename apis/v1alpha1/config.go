@@ -24,7 +24,7 @@ const (
 //
 // +kubebuilder:validation:XValidation:rule="self.cloud == oldSelf.cloud",message="cannot be changed",fieldPath=".cloud"
 // +kubebuilder:validation:XValidation:rule="self.region == oldSelf.region",message="cannot be changed",fieldPath=".region"
-// +kubebuilder:validation:XValidation:rule="self.?ownerID.orValue(”) == oldSelf.?ownerID.orValue(”)",message="cannot be changed, added or removed: it is part of every pool's mark",fieldPath=".ownerID"
+// +kubebuilder:validation:XValidation:rule="has(self.ownerID) == has(oldSelf.ownerID) && (!has(self.ownerID) || self.ownerID == oldSelf.ownerID)",message="cannot be changed, added or removed: it is part of every pool's mark",fieldPath=".ownerID"
 // +kubebuilder:validation:XValidation:rule="!has(self.projectID) || self.cloud == 'Huawei'",message="is for Huawei only",fieldPath=".projectID"
 type AccountSpec struct {
 	// Cloud is Tencent or Huawei. It cannot change.

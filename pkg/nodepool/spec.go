@@ -6,11 +6,11 @@ package nodepool
 //
 // +kubebuilder:object:generate=true
 // +kubebuilder:validation:XValidation:rule="self.clusterID == oldSelf.clusterID",message="cannot be changed: a pool cannot move to another cluster",fieldPath=".clusterID"
-// +kubebuilder:validation:XValidation:rule="self.?region.orValue(”) == oldSelf.?region.orValue(”)",message="cannot be changed, added or removed: a pool cannot move to another region",fieldPath=".region"
+// +kubebuilder:validation:XValidation:rule="has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)",message="cannot be changed, added or removed: a pool cannot move to another region",fieldPath=".region"
 // +kubebuilder:validation:XValidation:rule="!(has(self.os) && has(self.imageID))",message="set os or imageID, not both",fieldPath=".imageID"
 // +kubebuilder:validation:XValidation:rule="!(has(self.tencent) && has(self.huawei))",message="set tencent or huawei, not both",fieldPath=".huawei"
-// +kubebuilder:validation:XValidation:rule="self.?updateStrategy.?type.orValue(”) != 'RollingUpdate' || has(self.drain)",message="is required by updateStrategy RollingUpdate",fieldPath=".drain"
-// +kubebuilder:validation:XValidation:rule="self.?updateStrategy.?type.orValue(”) != 'RollingUpdate' || !self.?billing.?prepaid.hasValue()",message="RollingUpdate would discard prepaid servers",fieldPath=".updateStrategy"
+// +kubebuilder:validation:XValidation:rule="self.?updateStrategy.?type.orValue('Manual') != 'RollingUpdate' || has(self.drain)",message="is required by updateStrategy RollingUpdate",fieldPath=".drain"
+// +kubebuilder:validation:XValidation:rule="self.?updateStrategy.?type.orValue('Manual') != 'RollingUpdate' || !self.?billing.?prepaid.hasValue()",message="RollingUpdate would discard prepaid servers",fieldPath=".updateStrategy"
 type Spec struct {
 	// ClusterID is the cloud's id of the cluster that holds the pool. It cannot change.
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9][A-Za-z0-9-]*$`
@@ -64,7 +64,7 @@ type Spec struct {
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=atomic
 	// +kubebuilder:validation:XValidation:rule="self.all(a, !has(a.mountPath) || self.exists_one(b, has(b.mountPath) && b.mountPath == a.mountPath))",message="two disks have the same mountPath"
-	// +kubebuilder:validation:XValidation:rule="self.filter(d, d.?usage.orValue('') == 'Runtime').size() <= 1",message="only one disk can have usage Runtime"
+	// +kubebuilder:validation:XValidation:rule="self.filter(d, has(d.usage)).size() <= 1",message="only one disk can have usage Runtime"
 	DataDisks []DataDisk `json:"dataDisks,omitempty" pool:"whole"`
 
 	// Billing buys spot or prepaid servers. Left out, they are paid by the hour.

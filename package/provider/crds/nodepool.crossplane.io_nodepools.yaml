@@ -231,8 +231,7 @@ spec:
                       rule: self.all(a, !has(a.mountPath) || self.exists_one(b, has(b.mountPath)
                         && b.mountPath == a.mountPath))
                     - message: only one disk can have usage Runtime
-                      rule: self.filter(d, d.?usage.orValue('') == 'Runtime').size()
-                        <= 1
+                      rule: self.filter(d, has(d.usage)).size() <= 1
                   deletionProtection:
                     description: |-
                       DeletionProtection refuses the pool's deletion. It is stored on the
@@ -1213,7 +1212,8 @@ spec:
                 - fieldPath: .region
                   message: 'cannot be changed, added or removed: a pool cannot move
                     to another region'
-                  rule: self.?region.orValue('') == oldSelf.?region.orValue('')
+                  rule: has(self.region) == has(oldSelf.region) && (!has(self.region)
+                    || self.region == oldSelf.region)
                 - fieldPath: .imageID
                   message: set os or imageID, not both
                   rule: '!(has(self.os) && has(self.imageID))'
@@ -1222,11 +1222,11 @@ spec:
                   rule: '!(has(self.tencent) && has(self.huawei))'
                 - fieldPath: .drain
                   message: is required by updateStrategy RollingUpdate
-                  rule: self.?updateStrategy.?type.orValue('') != 'RollingUpdate'
+                  rule: self.?updateStrategy.?type.orValue('Manual') != 'RollingUpdate'
                     || has(self.drain)
                 - fieldPath: .updateStrategy
                   message: RollingUpdate would discard prepaid servers
-                  rule: self.?updateStrategy.?type.orValue('') != 'RollingUpdate'
+                  rule: self.?updateStrategy.?type.orValue('Manual') != 'RollingUpdate'
                     || !self.?billing.?prepaid.hasValue()
               managementPolicies:
                 default:

@@ -163,7 +163,8 @@ spec:
             - fieldPath: .ownerID
               message: 'cannot be changed, added or removed: it is part of every pool''s
                 mark'
-              rule: self.?ownerID.orValue(”) == oldSelf.?ownerID.orValue(”)
+              rule: has(self.ownerID) == has(oldSelf.ownerID) && (!has(self.ownerID)
+                || self.ownerID == oldSelf.ownerID)
             - fieldPath: .projectID
               message: is for Huawei only
               rule: '!has(self.projectID) || self.cloud == ''Huawei'''
