@@ -95,7 +95,7 @@ func (r *Rules) usualReach(field Field, want, live *Spec) Reach {
 // dependents are fields whose live value means nothing once another field has changed.
 var dependents = map[Field][]Field{
 	"os":                   {"imageID"},
-	"imageID":              {"os"},
+	"imageID":              {"os", "tencent.osCustomizeType"},
 	"runtime.name":         {"runtime.version"},
 	"systemDisk.type":      {"systemDisk.iops", "systemDisk.throughputMBps"},
 	"systemDisk.encrypted": {"systemDisk.kmsKeyID"},
