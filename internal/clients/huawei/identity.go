@@ -1,0 +1,187 @@
+package huawei
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nodepools/provider-nodepool/internal/clients/wire"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+const (
+	opListProjects = "KeystoneListProjects"
+	// keySeconds is the life of the temporary keys that the driver asks for.
+	keySeconds = 3600
+)
+
+type keySource func(context.Context) (wire.Keys, error)
+
+func (d *driver) keySource() keySource {
+	c := d.account.Credentials
+	keys := func(context.Context) (wire.Keys, error) {
+		return wire.Keys{ID: c.AccessKeyID, Secret: c.SecretAccessKey, Token: c.SecurityToken}, nil
+	}
+	if c.WebIdentity != nil {
+		keys = wire.Renew(d.exchangeToken).Get
+	}
+	if c.Role == nil {
+		return keys
+	}
+	return wire.Renew(func(ctx context.Context) (wire.Keys, error) {
+		base, err := keys(ctx)
+		if err != nil {
+			return wire.Keys{}, err
+		}
+		return d.temporaryKeys(ctx, base, "CreateTemporaryAccessKeyByAgency", keyIdentity{
+			Methods: []string{"assume_role"},
+			Agency:  agency{Name: c.Role.Name, Domain: c.Role.DomainName, Seconds: keySeconds},
+		})
+	}).Get
+}
+
+type keyIdentity struct {
+	Methods []string `json:"methods"`
+	Agency  agency   `json:"assume_role,omitzero"`
+	Token   token    `json:"token,omitzero"`
+}
+
+type agency struct {
+	Name    string `json:"agency_name"`
+	Domain  string `json:"domain_name"`
+	Seconds int    `json:"duration_seconds"`
+}
+
+type token struct {
+	ID      string `json:"id"`
+	Seconds int    `json:"duration_seconds,omitempty"`
+}
+
+type authRequest struct {
+	Auth auth `json:"auth"`
+}
+
+type auth struct {
+	Identity keyIdentity `json:"identity,omitzero"`
+	IDToken  token       `json:"id_token,omitzero"`
+}
+
+// exchangeToken trades an OIDC token for an IAM token, and that for keys.
+func (d *driver) exchangeToken(ctx context.Context) (wire.Keys, error) {
+	const operation = "CreateTokenWithIdToken"
+	web := d.account.Credentials.WebIdentity
+	secret, err := web.Token()
+	if err != nil {
+		return wire.Keys{}, refuse(nodepool.ErrDenied, operation, "cannot read the web identity token: %v", err)
+	}
+	idToken := strings.TrimSpace(string(secret))
+	var iamToken string
+	err = d.doAs(ctx, wire.Keys{}, call{
+		operation: operation, service: iam, method: http.MethodPost, path: "/v3.0/OS-AUTH/id-token/tokens",
+		header:  map[string]string{"X-Idp-Id": web.ProviderID},
+		body:    authRequest{auth{IDToken: token{ID: idToken}}},
+		secrets: []string{idToken},
+		read: func(_ []byte, header http.Header) bool {
+			iamToken = header.Get("X-Subject-Token")
+			return iamToken != ""
+		},
+	})
+	if err != nil {
+		return wire.Keys{}, err
+	}
+	return d.temporaryKeys(ctx, wire.Keys{}, "CreateTemporaryAccessKeyByToken", keyIdentity{
+		Methods: []string{"token"},
+		Token:   token{ID: iamToken, Seconds: keySeconds},
+	})
+}
+
+func (d *driver) temporaryKeys(ctx context.Context, base wire.Keys, operation string, identity keyIdentity) (wire.Keys, error) {
+	var reply struct {
+		Credential struct {
+			ID      string          `json:"access"`
+			Secret  nodepool.Secret `json:"secret"`
+			Token   nodepool.Secret `json:"securitytoken"`
+			Expires time.Time       `json:"expires_at"`
+		} `json:"credential"`
+	}
+	keys := &reply.Credential
+	err := d.doAs(ctx, base, call{
+		operation: operation, service: iam, method: http.MethodPost, path: "/v3.0/OS-CREDENTIAL/securitytokens",
+		body:    authRequest{auth{Identity: identity}},
+		secrets: []string{identity.Token.ID},
+		read:    into(&reply, func() bool { return keys.ID != "" && keys.Secret != "" && keys.Token != "" && !keys.Expires.IsZero() }),
+	})
+	return wire.Keys(*keys), err
+}
+
+func (d *driver) Identity(ctx context.Context) (nodepool.Identity, error) {
+	id, err := d.projectID(ctx)
+	if err != nil {
+		return nodepool.Identity{}, err
+	}
+	return nodepool.Identity{Region: d.account.Region, Account: id, Key: wire.MarkKey(d.account.Credentials)}, nil
+}
+
+// projectID returns the given project, or else the region's own, which it looks up once.
+func (d *driver) projectID(ctx context.Context) (string, error) {
+	select {
+	case d.projectTurn <- struct{}{}:
+		defer func() { <-d.projectTurn }()
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+	if d.project != "" {
+		return d.project, nil
+	}
+	region := d.account.Region
+	projects, err := d.projects(ctx, url.Values{"name": {region}})
+	if err != nil {
+		return "", err
+	}
+	projects = slices.DeleteFunc(projects, func(p project) bool { return p.Name != region || !nodepool.ValidID(p.ID) })
+	if len(projects) != 1 {
+		return "", refuse(nodepool.ErrDenied, opListProjects, "the account has %d projects named %s: check the region, or set projectID", len(projects), region)
+	}
+	d.project = projects[0].ID
+	return d.project, nil
+}
+
+// checkProject proves that a given project id is one of these keys' projects
+// in the region. Otherwise "not found" may only mean "not yours".
+func (d *driver) checkProject(ctx context.Context) error {
+	a := d.account
+	if a.ProjectID == "" {
+		return nil
+	}
+	projects, err := d.projects(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("CCE does not know the cluster, and projectID could not be confirmed: %w", err)
+	}
+	for _, p := range projects {
+		// A subproject is named region_name.
+		if region, _, _ := strings.Cut(p.Name, "_"); p.ID == a.ProjectID && region == a.Region {
+			return nil
+		}
+	}
+	return refuse(nodepool.ErrDenied, opListProjects, "projectID %s is not a project of these credentials in %s", a.ProjectID, a.Region)
+}
+
+type project struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+func (d *driver) projects(ctx context.Context, query url.Values) ([]project, error) {
+	var reply struct {
+		Projects []project `json:"projects"`
+	}
+	err := d.do(ctx, call{
+		operation: opListProjects, service: iam, method: http.MethodGet, path: "/v3/projects", query: query,
+		read: into(&reply, func() bool { return reply.Projects != nil }),
+	})
+	return reply.Projects, err
+}

@@ -1,0 +1,116 @@
+package huawei
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// maxPages stops a listing whose markers never end.
+const maxPages = 100
+
+type node struct {
+	Metadata struct {
+		metadata
+		Created string `json:"creationTimestamp"`
+		Owner   struct {
+			PoolID string `json:"nodepoolID"`
+		} `json:"ownerReferences"`
+		Annotations struct {
+			PoolID string `json:"kubernetes.io/node-pool.id"`
+		} `json:"annotations"`
+	} `json:"metadata"`
+	Spec struct {
+		BillingMode int `json:"billingMode"`
+	} `json:"spec"`
+	Status struct {
+		Phase    string `json:"phase"`
+		ServerID string `json:"serverId"`
+	} `json:"status"`
+}
+
+// poolNodes lists the whole cluster, since CCE cannot filter by pool.
+func (d *driver) poolNodes(ctx context.Context, pool nodepool.Pool) ([]node, error) {
+	const operation = "ListNodes"
+	var nodes []node
+	query := url.Values{"errorStatus": {"true"}}
+	for range maxPages {
+		var reply list[node]
+		read := reply.read(func(n *node) string { return n.Metadata.UID })
+		if err := d.cce(ctx, call{operation: operation, method: http.MethodGet, query: query, read: read}, pool.Spec.ClusterID, "nodes"); err != nil {
+			return nil, err
+		}
+		for _, n := range reply.Items {
+			if cmp.Or(n.Metadata.Owner.PoolID, n.Metadata.Annotations.PoolID) == pool.Status.ID {
+				nodes = append(nodes, n)
+			}
+		}
+		switch reply.Page.Next {
+		case "":
+			return nodes, nil
+		case query.Get("marker"):
+			return nil, endlessPages(operation)
+		}
+		query.Set("marker", reply.Page.Next)
+	}
+	return nil, endlessPages(operation)
+}
+
+func endlessPages(operation string) error {
+	return refuse(nodepool.ErrOutcomeUnknown, operation, "the list's pages do not end")
+}
+
+// nodeStates leaves out the phases that count as starting: Build, Installing, and any new one.
+var nodeStates = map[string]nodepool.NodeState{
+	"Active":       nodepool.NodeRunning,
+	"Abnormal":     nodepool.NodeFailed,
+	"Error":        nodepool.NodeFailed,
+	"RepairFailed": nodepool.NodeFailed,
+	"Deleting":     nodepool.NodeDeleting,
+}
+
+func (d *driver) Nodes(ctx context.Context, pool nodepool.Pool) ([]nodepool.Node, error) {
+	found, err := d.poolNodes(ctx, pool)
+	var nodes []nodepool.Node
+	for _, n := range found {
+		nodes = append(nodes, nodepool.Node{ID: n.Metadata.UID, Created: readTime(n.Metadata.Created), State: nodeStates[n.Status.Phase]})
+	}
+	return nodes, err
+}
+
+// readTime reads CCE's timestamps, which are Go's default format. It returns zero for any other.
+func readTime(text string) time.Time {
+	t, _ := time.Parse("2006-01-02 15:04:05.999999999 -0700 MST", text)
+	return t.UTC()
+}
+
+// RemoveNodes deletes one node, as CCE has no call for several.
+func (d *driver) RemoveNodes(ctx context.Context, pool nodepool.Pool, nodes []nodepool.Node) error {
+	i := slices.IndexFunc(nodes, func(n nodepool.Node) bool { return n.State != nodepool.NodeDeleting })
+	if i < 0 {
+		return nil
+	}
+	if err := d.cce(ctx, call{operation: "DeleteNode", method: http.MethodDelete}, pool.Spec.ClusterID, "nodes", nodes[i].ID); !notFound(err) {
+		return err
+	}
+	return nil
+}
+
+// Leftovers reads the nodes even of an hourly pool, since a scale-out can override its billing.
+func (d *driver) Leftovers(ctx context.Context, pool nodepool.Pool) ([]string, error) {
+	nodes, err := d.poolNodes(ctx, pool)
+	var sentences []string
+	for _, n := range nodes {
+		if n.Spec.BillingMode != billingHourly {
+			sentences = append(sentences, fmt.Sprintf("Node %s (server %s) is prepaid, and CCE will not delete the pool until it is unsubscribed in the Billing Center.", n.Metadata.Name, n.Status.ServerID))
+		}
+	}
+	slices.Sort(sentences)
+	return sentences, err
+}

@@ -1,0 +1,187 @@
+package huawei
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// What a new pool gets where CCE demands a value.
+const (
+	defaultOS           = "Huawei Cloud EulerOS 2.0"
+	defaultDiskType     = "GPSSD"
+	defaultSystemGiB    = 50
+	defaultIPType       = "5_bgp"
+	defaultType         = "vm"
+	defaultHostnameType = "privateIp"
+
+	typeBareMetal = "ElasticBMS"
+)
+
+func normalize(original nodepool.Spec, existing *nodepool.Spec) nodepool.Spec {
+	spec, live := *original.DeepCopy(), value(existing)
+	if existing == nil {
+		addDefaults(&spec)
+	} else {
+		takeLiveSpelling(&spec, live)
+	}
+	normalizeDisks(&spec, live)
+	normalizeGroups(&spec, live)
+
+	if ip := spec.Network.PublicIP; ip != nil {
+		liveIP := value(live.Network.PublicIP)
+		ip.Type = cmp.Or(ip.Type, liveIP.Type, defaultIPType)
+		if spec.Billing.Prepaid != nil {
+			ip.ChargeBy = cmp.Or(ip.ChargeBy, nodepool.ChargeByBandwidth)
+		}
+		ip.ChargeBy = cmp.Or(ip.ChargeBy, liveIP.ChargeBy, nodepool.ChargeByTraffic)
+	}
+	if spot, price := spec.Billing.Spot, value(live.Billing.Spot).MaxPrice; spot != nil && (spot.MaxPrice == "" || sameValue(spot.MaxPrice, price)) {
+		spot.MaxPrice = price
+	}
+	if prepaid := spec.Billing.Prepaid; prepaid != nil {
+		prepaid.AutoRenew = cmp.Or(prepaid.AutoRenew, value(live.Billing.Prepaid).AutoRenew)
+	}
+	return spec
+}
+
+func addDefaults(spec *nodepool.Spec) {
+	if spec.ImageID == "" {
+		spec.OS = cmp.Or(spec.OS, defaultOS)
+	}
+	spec.SystemDisk.Type = cmp.Or(spec.SystemDisk.Type, defaultDiskType)
+	spec.SystemDisk.SizeGiB = cmp.Or(spec.SystemDisk.SizeGiB, new(defaultSystemGiB))
+	spec.DeletionProtection = cmp.Or(spec.DeletionProtection, new(false))
+	u := &spec.UpdateRunningNodes
+	u.Labels, u.Taints, u.Tags = cmp.Or(u.Labels, new(true)), cmp.Or(u.Taints, new(true)), cmp.Or(u.Tags, new(false))
+	h := &spec.Huawei
+	h.Type, h.HostnameType = cmp.Or(h.Type, defaultType), cmp.Or(h.HostnameType, defaultHostnameType)
+	if spec.Scaling.Autoscaling != nil {
+		h.ScaleDownCooldownMinutes = cmp.Or(h.ScaleDownCooldownMinutes, new(0))
+		h.Priority = cmp.Or(h.Priority, new(lowestPriority(*spec)))
+	}
+}
+
+// lowestPriority leaves a rank, none below 0, for each of the spec's instance types.
+func lowestPriority(spec nodepool.Spec) int { return max(len(spec.Machine.InstanceTypes)-1, 0) }
+
+func takeLiveSpelling(spec *nodepool.Spec, live nodepool.Spec) {
+	for name, text := range spec.KubeletArgs {
+		if liveText, ok := live.KubeletArgs[name]; ok && sameValue(text, liveText) {
+			spec.KubeletArgs[name] = liveText
+		}
+	}
+	// CCE may leave a 0 out of its replies.
+	zeroAsLive := func(amount **int, live *int) {
+		if value(*amount) == 0 && live == nil {
+			*amount = nil
+		}
+	}
+	h, l := &spec.Huawei, live.Huawei
+	zeroAsLive(&h.KubeReserved.CPUMillicores, l.KubeReserved.CPUMillicores)
+	zeroAsLive(&h.KubeReserved.MemoryMiB, l.KubeReserved.MemoryMiB)
+	zeroAsLive(&h.SystemReserved.CPUMillicores, l.SystemReserved.CPUMillicores)
+	zeroAsLive(&h.SystemReserved.MemoryMiB, l.SystemReserved.MemoryMiB)
+	if params := &spec.SystemDisk.Huawei.ExtendParams; len(*params) > 0 {
+		*params = overlay(live.SystemDisk.Huawei.ExtendParams, *params)
+	}
+}
+
+func normalizeDisks(spec *nodepool.Spec, live nodepool.Spec) {
+	// 0 asks for CCE's default, whatever that reads back as.
+	spec.Huawei.ContainerBaseSizeGiB = nonZero(value(spec.Huawei.ContainerBaseSizeGiB))
+	bareMetal := cmp.Or(spec.Huawei.Type, live.Huawei.Type) == typeBareMetal
+	if bareMetal {
+		spec.SystemDisk.Huawei.Passthrough = new(true)
+	}
+	for i, counterpart := range counterparts(*spec, live) {
+		disk := &spec.DataDisks[i]
+		disk.Disk, disk.FileSystem = fillDisk(disk.Disk, counterpart), "" // Only ext4 is valid.
+		if bareMetal {
+			disk.Huawei.Passthrough = new(true)
+		}
+	}
+	if layout := spec.Huawei.Storage; layout != nil {
+		for i, selector := range layout.Selectors {
+			layout.Selectors[i].Type = cloudDiskType(selector.Type)
+		}
+		foldStorage(spec)
+	}
+	shieldRawDisks(spec.DataDisks)
+}
+
+func cloudDiskType(t nodepool.DiskType) nodepool.DiskType { return cmp.Or(diskTypes[t], t) }
+
+func normalizeGroups(spec *nodepool.Spec, live nodepool.Spec) {
+	h := &spec.Huawei
+	if zones := spec.Network.Zones; len(zones) > 1 {
+		slices.Sort(zones[1:]) // Only the first zone is special.
+	}
+	if value(cmp.Or(h.Priority, live.Huawei.Priority)) < lowestPriority(*spec) {
+		h.Priority = new(lowestPriority(*spec))
+	}
+	if len(h.ScaleGroups) == 0 {
+		return
+	}
+	liveGroups := extensionGroups(live)
+	for i := range h.ScaleGroups {
+		group := &h.ScaleGroups[i]
+		group.Zone = cmp.Or(group.Zone, first(spec.Network.Zones))
+		if group.Autoscaling == nil || group.Priority != nil {
+			continue
+		}
+		group.Priority = new(0)
+		if j := slices.IndexFunc(liveGroups, func(g nodepool.HuaweiScaleGroup) bool { return g.Name == group.Name }); j >= 0 {
+			group.Priority = new(value(liveGroups[j].Priority))
+		}
+	}
+	h.ScaleGroups = sortedByName(h.ScaleGroups)
+	h.Priority = cmp.Or(h.Priority, live.Huawei.Priority)
+	if spec.Scaling.Autoscaling == nil {
+		h.Priority = nil
+	}
+	foldGroups(spec)
+}
+
+// reach classes as NewPool what CCE cannot do in place, and what would not
+// work without another change that waits for a new pool.
+func reach(field nodepool.Field, spec, live nodepool.Spec) nodepool.Reach {
+	differs := func(want, has string) bool { return want != "" && want != has }
+	newFlavor := differs(first(spec.Machine.InstanceTypes), first(live.Machine.InstanceTypes))
+	newZone := differs(first(spec.Network.Zones), first(live.Network.Zones))
+	newKind := differs(spec.Huawei.Type, live.Huawei.Type)
+	leavesPrepaid := live.Billing.Prepaid != nil && spec.Billing.Prepaid == nil
+	hourlyOnly := func(disk nodepool.Disk) bool { return leavesPrepaid && knownTypes[disk.Type].iops }
+
+	var newPool bool
+	switch field {
+	case nodepool.FieldInstanceTypes, fieldZones, fieldScaleGroups:
+		if !newFlavor && !newZone && !newKind {
+			return nodepool.ReachNewNodes
+		}
+		newPool = true
+	case fieldImageID:
+		// An image is built for one architecture and kind of server.
+		newPool = newFlavor || newKind
+	case fieldSpot:
+		newPool = (spec.Billing.Spot == nil) != (live.Billing.Spot == nil)
+	case fieldServerGroup:
+		newPool = spec.Huawei.ServerGroupID != ""
+	case fieldPublicIP:
+		ip := spec.Network.PublicIP
+		newPool = ip == nil || leavesPrepaid && ip.ChargeBy == nodepool.ChargeByTraffic
+	case "systemDisk.type", "systemDisk.iops", "systemDisk.throughputMBps":
+		newPool = hourlyOnly(spec.SystemDisk)
+	case "systemDisk.huawei.passthrough":
+		newPool = newKind
+	case nodepool.FieldDataDisks, fieldStorage:
+		// Local disks come with the flavor.
+		local := slices.ContainsFunc(value(spec.Huawei.Storage).Selectors, func(s nodepool.HuaweiStorageSelector) bool { return s.Source == "local" })
+		newPool = newKind || newFlavor && local || slices.ContainsFunc(spec.DataDisks, func(d nodepool.DataDisk) bool { return hourlyOnly(d.Disk) })
+	}
+	if newPool {
+		return nodepool.ReachNewPool
+	}
+	return ""
+}

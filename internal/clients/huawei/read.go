@@ -1,0 +1,193 @@
+package huawei
+
+import (
+	"cmp"
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+const (
+	// protectedLabel stands in for the deletion protection that CCE lacks.
+	protectedLabel = nodepool.MarkPrefix + "protected"
+	// poolNameLabel is CCE's own label on every pool.
+	poolNameLabel = "cce.cloud.com/cce-nodepool"
+	// cordonCondition is the initialized condition that, by CCE's reference,
+	// makes new nodes register as unschedulable.
+	cordonCondition = "NodeInitial"
+
+	policyRefresh = "refresh"
+	policyIgnore  = "ignore"
+	marketSpot    = "spot"
+)
+
+// cloudLabel reports whether CCE adds the label for itself.
+func cloudLabel(key string) bool {
+	switch key {
+	case "distribution.io/category", "distribution.io/partition", "distribution.io/publicbordergroup":
+		return true
+	}
+	return strings.Contains(key, "cce.cloud.com")
+}
+
+// cloudTag reports whether the tag's key is reserved for CCE.
+func cloudTag(key string) bool {
+	return strings.HasPrefix(key, "CCE-") || strings.HasPrefix(key, "__type_baremetal")
+}
+
+// spec returns the pool in the model's words.
+func (p *nodePool) spec(clusterID string) nodepool.Spec {
+	t, extend := &p.Spec.Template, &p.Spec.Template.Extend
+	spec := nodepool.Spec{
+		ClusterID: clusterID,
+		Name:      p.Metadata.Name,
+		Network: nodepool.Network{
+			SubnetIDs:        t.NIC.Primary.subnets(),
+			SecurityGroupIDs: p.Spec.SecurityGroups,
+			PublicIP:         t.PublicIP.model(),
+		},
+		ImageID:    value(extend.ImageID),
+		Runtime:    nodepool.Runtime{Name: t.Runtime.Name},
+		Login:      nodepool.Login{KeyPair: t.Login.KeyPair},
+		SystemDisk: t.RootVolume.model(),
+		Billing:    t.billing(),
+		Labels:     t.labels(),
+		Taints:     t.taints(),
+		Tags:       t.tags(),
+		UpdateRunningNodes: nodepool.UpdateRunningNodes{
+			Labels: new(p.Spec.LabelPolicy != policyIgnore),
+			Taints: new(p.Spec.TaintPolicy != policyIgnore),
+			Tags:   new(p.Spec.TagPolicy == policyRefresh),
+		},
+		Scripts:            nodepool.Scripts{PreInstall: readScript(extend.PreInstall), PostInstall: readScript(extend.PostInstall)},
+		MaxPods:            nonZero(value(extend.MaxPods)),
+		NodeRole:           value(extend.Agency),
+		DeletionProtection: new(t.Labels[protectedLabel] == "true"),
+		Huawei:             p.huaweiBlock(),
+	}
+	if spec.ImageID == "" {
+		spec.OS = t.OS
+	}
+	if slices.Contains(t.InitializedConditions, cordonCondition) {
+		spec.CordonOnJoin = new(true)
+	}
+	if a := p.Spec.Autoscaling; a.Enable {
+		spec.Scaling.Autoscaling = &nodepool.Bounds{Min: a.Min, Max: a.Max}
+		spec.Huawei.ScaleDownCooldownMinutes, spec.Huawei.Priority = new(a.Cooldown), new(a.Priority)
+	} else {
+		spec.Scaling.Replicas = new(p.desired())
+	}
+	p.readGroups(&spec)
+	t.readDisks(&spec)
+	return spec
+}
+
+func (p *nodePool) huaweiBlock() nodepool.HuaweiSpec {
+	t, extend := &p.Spec.Template, &p.Spec.Template.Extend
+	h := nodepool.HuaweiSpec{
+		Type:                 cmp.Or(p.Spec.Type, defaultType),
+		ServerGroupID:        p.Spec.NodeManagement.ServerGroup,
+		HostnameType:         cmp.Or(t.Hostname.Type, defaultHostnameType),
+		ContainerBaseSizeGiB: nonZero(cmp.Or(value(extend.ContainerBaseSize), value(extend.DockerBaseSize))),
+		KubeReserved:         nodepool.HuaweiReserved{CPUMillicores: extend.KubeCPU, MemoryMiB: extend.KubeMemory},
+		SystemReserved:       nodepool.HuaweiReserved{CPUMillicores: extend.SystemCPU, MemoryMiB: extend.SystemMemory},
+		NICMultiqueue:        extend.NICMultiqueue,
+		NICThreshold:         extend.NICThreshold,
+		EnterpriseProjectID:  t.EnterpriseProjectID,
+	}
+	for _, group := range p.Spec.PodSecurityGroups {
+		h.PodSecurityGroupIDs = append(h.PodSecurityGroupIDs, group.ID)
+	}
+	for _, name := range t.InitializedConditions {
+		if name != cordonCondition {
+			h.InitializedConditions = append(h.InitializedConditions, name)
+		}
+	}
+	if t.BillingMode != billingHourly {
+		h.AutoPay = nonZero(extend.AutoPay == "true" || extend.AutoPay == "" && t.BillingMode == billingAutoPaid)
+	}
+	return h
+}
+
+// The values of billingMode.
+const (
+	billingHourly = iota
+	billingPrepaid
+	billingAutoPaid // retired, and still on old pools
+)
+
+func (t *template) billing() nodepool.Billing {
+	switch e := t.Extend; {
+	case t.BillingMode != billingHourly:
+		months := e.Periods
+		if e.PeriodType == "year" {
+			months *= 12
+		}
+		return nodepool.Billing{Prepaid: &nodepool.Prepaid{Months: months, AutoRenew: nonZero(e.AutoRenew == "true")}}
+	case e.MarketType == marketSpot:
+		return nodepool.Billing{Spot: &nodepool.Spot{MaxPrice: value(e.SpotPrice)}}
+	}
+	return nodepool.Billing{}
+}
+
+func (t *template) labels() map[string]string {
+	labels := make(map[string]string, len(t.Labels))
+	for key, text := range t.Labels {
+		if !cloudLabel(key) && key != protectedLabel && key != kubeletLabel {
+			labels[key] = text
+		}
+	}
+	return labels
+}
+
+func (t *template) taints() []nodepool.Taint {
+	var taints []nodepool.Taint
+	for _, x := range t.Taints {
+		taints = append(taints, nodepool.Taint{Key: x.Key, Value: x.Value, Effect: nodepool.TaintEffect(x.Effect)})
+	}
+	slices.SortFunc(taints, func(a, b nodepool.Taint) int {
+		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Effect, b.Effect))
+	})
+	return taints
+}
+
+func (t *template) tags() map[string]string {
+	tags := make(map[string]string, len(t.Tags))
+	for _, x := range t.Tags {
+		if !cloudTag(x.Key) {
+			tags[x.Key] = x.Value
+		}
+	}
+	return tags
+}
+
+func (n primaryNIC) subnets() []string {
+	if len(n.Subnets) > 0 {
+		return n.Subnets
+	}
+	return listOf(n.Subnet)
+}
+
+func (ip publicIP) model() *nodepool.PublicIP {
+	if ip.Type == "" && ip.Nested != nil {
+		ip = *ip.Nested
+	}
+	if ip.Type == "" {
+		return nil
+	}
+	chargeBy := nodepool.ChargeByBandwidth
+	if ip.Bandwidth.ChargeMode == "traffic" {
+		chargeBy = nodepool.ChargeByTraffic
+	}
+	return &nodepool.PublicIP{BandwidthMbps: ip.Bandwidth.Size, ChargeBy: chargeBy, Type: ip.Type}
+}
+
+func readScript(encoded *string) string {
+	script, err := base64.StdEncoding.DecodeString(value(encoded))
+	if err != nil {
+		return *encoded // Someone stored it unencoded. It must not read as no script.
+	}
+	return string(script)
+}

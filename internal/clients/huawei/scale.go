@@ -1,0 +1,124 @@
+package huawei
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// Scale never leaves the count outside the bounds that it writes. CCE's scale
+// call ignores the bounds, so the count moves first where it has to.
+func (d *driver) Scale(ctx context.Context, pool nodepool.Pool, size nodepool.Size) error {
+	count, bounds := pool.Status.Nodes.Desired, size.Autoscaling
+	fits := bounds == nil || bounds.Min <= count && count <= bounds.Max
+	switch {
+	case fits && !reflect.DeepEqual(bounds, pool.Spec.Scaling.Autoscaling):
+		return d.setBounds(ctx, pool, bounds)
+	case size.Desired > count:
+		return d.scaleOut(ctx, pool, size.Desired)
+	case size.Desired < count:
+		return d.scaleIn(ctx, pool, size.Desired)
+	}
+	return nil
+}
+
+func (d *driver) setBounds(ctx context.Context, pool nodepool.Pool, bounds *nodepool.Bounds) error {
+	target := pool.Spec
+	target.Scaling.Autoscaling = bounds
+	// Groups derived from lists follow by themselves. No other may exceed the pool.
+	target.Huawei.ScaleGroups = slices.Clone(target.Huawei.ScaleGroups)
+	for i, group := range target.Huawei.ScaleGroups {
+		if own := group.Autoscaling; own != nil && bounds != nil {
+			target.Huawei.ScaleGroups[i].Autoscaling = &nodepool.Bounds{Min: min(own.Min, bounds.Max), Max: min(own.Max, bounds.Max)}
+		} else {
+			target.Huawei.ScaleGroups[i].Autoscaling = nil
+		}
+	}
+	if len(extensionGroups(target)) == 0 {
+		return d.put(ctx, pool, target, nil)
+	}
+	return d.put(ctx, pool, target, groupFields)
+}
+
+// CCE's reference calls desiredNodeCount the pool's total, and other clients
+// use it as the named groups' total. Naming every group that wants nodes makes the two equal.
+
+func (d *driver) scaleOut(ctx context.Context, pool nodepool.Pool, desired int) error {
+	groups := pool.Native.(native).wanting()
+	if !slices.Contains(groups, defaultGroup) {
+		groups = slices.Insert(groups, 0, defaultGroup)
+	}
+	return d.setCount(ctx, pool, desired, groups...)
+}
+
+// scaleIn may name only one group, so while several want nodes it deletes one node at a time.
+func (d *driver) scaleIn(ctx context.Context, pool nodepool.Pool, desired int) error {
+	live := pool.Native.(native)
+	groups := live.wanting()
+	if len(groups) <= 1 {
+		return d.setCount(ctx, pool, desired, cmp.Or(first(groups), defaultGroup))
+	}
+	for _, group := range sortedGroups(live.Status.Groups) {
+		// Nodes that never came cannot be deleted. Read either way, this count removes no more than them.
+		if unmet := group.missing() - group.Upcoming.Total; unmet > 0 {
+			return d.setCount(ctx, pool, max(desired, live.desired()-unmet), group.Name)
+		}
+	}
+	if slices.ContainsFunc(live.Status.Groups, func(g groupStatus) bool { return g.Protected > 0 }) {
+		return refuse(nodepool.ErrRejected, opScale, "the pool spans several scale groups and has nodes protected from scale-in: delete the surplus nodes in CCE")
+	}
+	nodes, err := d.Nodes(ctx, pool)
+	if err != nil {
+		return err
+	}
+	nodes = slices.DeleteFunc(nodes, func(n nodepool.Node) bool { return n.State == nodepool.NodeDeleting })
+	if len(nodes) != live.desired() || slices.ContainsFunc(nodes, func(n nodepool.Node) bool { return n.State == nodepool.NodeStarting }) {
+		return refuse(nodepool.ErrBusy, opScale, "the pool's nodes are still coming or going")
+	}
+	// Failed nodes go first, then the newest.
+	slices.SortFunc(nodes, func(a, b nodepool.Node) int {
+		return cmp.Or(cmp.Compare(b.State, a.State), b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID))
+	})
+	return d.RemoveNodes(ctx, pool, nodes[:1])
+}
+
+// wanting names the groups whose target is above 0.
+func (p *nodePool) wanting() []string {
+	var names []string
+	for _, group := range sortedGroups(p.Status.Groups) {
+		if group.Desired > 0 {
+			names = append(names, group.Name)
+		}
+	}
+	return names
+}
+
+type scaleRequest struct {
+	Kind       string `json:"kind"`
+	APIVersion string `json:"apiVersion"`
+	Spec       struct {
+		Desired int      `json:"desiredNodeCount"`
+		Groups  []string `json:"scaleGroups"`
+		Options struct {
+			Checking string `json:"scalableChecking"`
+		} `json:"options"`
+	} `json:"spec"`
+}
+
+func (d *driver) setCount(ctx context.Context, pool nodepool.Pool, desired int, groups ...string) error {
+	body := scaleRequest{Kind: "NodePool", APIVersion: "v3"}
+	body.Spec.Desired, body.Spec.Groups = desired, groups
+	// CCE then keeps the target through a shortage, and reports the shortage in the pool's conditions.
+	body.Spec.Options.Checking = "async"
+	err := d.onPool(ctx, pool, call{operation: opScale, method: http.MethodPost, body: body}, "operation", "scale")
+	if e, ok := errors.AsType[*nodepool.CloudError](err); ok && errors.Is(e, nodepool.ErrRejected) && strings.Contains(e.Message, "No scale task needed") {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,104 @@
+package huawei
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/nodepools/provider-nodepool/internal/redact"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// desired returns the pool's target. With several scale groups, initialNodeCount may cover only one.
+func (p *nodePool) desired() int {
+	if len(p.Spec.ScaleGroups) == 0 || len(p.Status.Groups) == 0 {
+		return p.Spec.InitialNodeCount
+	}
+	total := 0
+	for _, group := range p.Status.Groups {
+		total += group.Desired
+	}
+	return total
+}
+
+func (p *nodePool) state() nodepool.PoolState {
+	// A build that ignores errorStatus reports a failed delete as Deleting, with this condition.
+	failed := slices.ContainsFunc(p.Status.Conditions, func(c condition) bool { return c.Type == "Error" && c.Status == "True" })
+	if p.Status.Phase == "Deleting" && !failed {
+		return nodepool.PoolDeleting
+	}
+	return nodepool.PoolActive
+}
+
+func (p *nodePool) status(secrets []string) nodepool.Status {
+	s := &p.Status
+	ready := value(s.Active)
+	// Builds that know scale groups leave the count out only when it is 0. Older ones have none.
+	if s.Active == nil && len(s.Groups) == 0 {
+		ready = max(s.Current-s.Creating, 0)
+	}
+	status := nodepool.Status{
+		ID:    p.Metadata.UID,
+		Phase: redact.Text(s.Phase),
+		Nodes: nodepool.NodeCounts{Desired: p.desired(), Total: s.Current, Ready: ready},
+		Huawei: &nodepool.HuaweiStatus{
+			CurrentNodes: s.Current, CreatingNodes: s.Creating, DeletingNodes: s.Deleting, ActiveNodes: ready, JobID: s.JobID,
+		},
+	}
+	for _, c := range s.Conditions {
+		status.Huawei.Conditions = append(status.Huawei.Conditions, nodepool.HuaweiCondition{
+			Type: c.Type, Status: c.Status, Reason: redact.Text(c.Reason, secrets...), Message: redact.Text(c.Message, secrets...),
+		})
+	}
+	slices.SortFunc(status.Huawei.Conditions, func(a, b nodepool.HuaweiCondition) int {
+		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Message, b.Message))
+	})
+	if ready < status.Nodes.Desired {
+		status.Shortage = s.shortage(secrets)
+	}
+	return status
+}
+
+// obstacles are the conditions that keep nodes from arriving, the most telling first.
+var obstacles = []struct {
+	condition, status string
+	kind              nodepool.ShortageKind
+}{
+	{"LockedByOrder", "True", nodepool.ShortagePayment},
+	{"QuotaInsufficient", "True", nodepool.ShortageQuota},
+	{"ResourceInsufficient", "True", nodepool.ShortageStock},
+	{"UnexpectedError", "True", nodepool.ShortageOther},
+	{"Error", "True", nodepool.ShortageOther},
+	{"Scalable", "False", nodepool.ShortageOther},
+}
+
+func (s *poolStatus) shortage(secrets []string) *nodepool.Shortage {
+	conditions := slices.Clone(s.Conditions)
+	for _, group := range sortedGroups(s.Groups) {
+		if group.missing() > 0 {
+			conditions = append(conditions, group.Conditions...)
+		}
+	}
+	for _, obstacle := range obstacles {
+		for _, c := range conditions {
+			if c.Type == obstacle.condition && c.Status == obstacle.status {
+				message := cmp.Or(c.Message, strings.TrimSpace(c.Type+" is "+c.Status+" "+c.Reason))
+				return &nodepool.Shortage{Kind: obstacle.kind, Message: redact.Text(message, secrets...)}
+			}
+		}
+	}
+	if s.Phase == "SoldOut" {
+		return &nodepool.Shortage{Kind: nodepool.ShortageStock, Message: "SoldOut: the flavor is sold out or a quota is used up"}
+	}
+	return nil
+}
+
+// missing counts the nodes that the group wants and does not have.
+func (g groupStatus) missing() int { return g.Desired - g.Existing.Total }
+
+func (g groupStatus) empty() bool { return g.Desired+g.Existing.Total+g.Upcoming.Total == 0 }
+
+// sortedGroups undoes the order of CCE's replies, which is unstable.
+func sortedGroups(groups []groupStatus) []groupStatus {
+	return slices.SortedFunc(slices.Values(groups), func(a, b groupStatus) int { return cmp.Compare(a.Name, b.Name) })
+}

@@ -1,0 +1,142 @@
+package huawei
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// groupFields are the fields that together decide a pool's scale groups.
+var groupFields = []nodepool.Field{nodepool.FieldInstanceTypes, fieldZones, fieldScaleGroups, fieldPriority}
+
+// Update writes everything but the kubelet's settings in one call. A change
+// that the driver refuses comes last, so that it holds up no other.
+func (d *driver) Update(ctx context.Context, u nodepool.Update) ([]nodepool.Field, error) {
+	live := u.Pool.Native.(native)
+	fields := without(u.Changed, fieldKubeletArgs)
+	target := u.Target
+
+	blocked := live.checkGroupsRemovable(target)
+	if blocked != nil {
+		fields = without(fields, groupFields...)
+		target.Huawei.Priority = u.Pool.Spec.Huawei.Priority
+	}
+	switch {
+	case len(fields) > 0:
+		return fields, d.put(ctx, u.Pool, target, fields)
+	case slices.Contains(u.Changed, fieldKubeletArgs):
+		return d.updateKubelet(ctx, u.Pool, target)
+	}
+	return nil, blocked
+}
+
+func without(fields []nodepool.Field, drop ...nodepool.Field) []nodepool.Field {
+	return slices.DeleteFunc(slices.Clone(fields), func(f nodepool.Field) bool { return slices.Contains(drop, f) })
+}
+
+func (d *driver) put(ctx context.Context, pool nodepool.Pool, target nodepool.Spec, fields []nodepool.Field) error {
+	live := pool.Native.(native)
+	body := live.baseUpdate(target)
+	if err := live.addChanges(&body.Spec, target, fields); err != nil {
+		return err
+	}
+	secrets := secretsOf(target, body.Spec.Template.Login)
+	return d.onPool(ctx, pool, call{operation: opUpdate, method: http.MethodPut, body: body, secrets: secrets})
+}
+
+// baseUpdate holds what every update sends, since some builds of CCE reset these when they are left out.
+func (n native) baseUpdate(target nodepool.Spec) poolUpdate {
+	live := &n.Spec.Template
+	t := templateUpdate{
+		OS:              cmp.Or(target.OS, live.OS),
+		Labels:          labelsOf(target),
+		Taints:          taintsOf(target.Taints),
+		Tags:            tagsOf(target.Tags),
+		WaitPostInstall: live.WaitPostInstall,
+	}
+	for key, text := range live.Labels {
+		if key == poolNameLabel {
+			text = target.Name
+		}
+		if cloudLabel(key) {
+			t.Labels[key] = text
+		}
+	}
+	if mark, ok := n.nextKubeletMark(target.KubeletArgs); ok {
+		t.Labels[kubeletLabel] = mark
+	}
+	for _, x := range live.Tags {
+		if cloudTag(x.Key) {
+			t.Tags = append(t.Tags, x)
+		}
+	}
+	return poolUpdate{
+		Metadata: metadata{Name: target.Name},
+		Spec: specUpdate{
+			IgnoreCount:  true,
+			Template:     t,
+			Autoscaling:  autoscalingOf(target, n.Spec.Autoscaling),
+			RepairPolicy: n.Spec.RepairPolicy,
+			policies:     policiesOf(target.UpdateRunningNodes),
+		},
+	}
+}
+
+// addChanges adds the members that are sent only when their fields change.
+func (n native) addChanges(s *specUpdate, target nodepool.Spec, fields []nodepool.Field) error {
+	changed := func(paths ...nodepool.Field) bool {
+		return slices.ContainsFunc(fields, func(f nodepool.Field) bool {
+			return slices.ContainsFunc(paths, func(p nodepool.Field) bool { return f == p || strings.HasPrefix(string(f), string(p)+".") })
+		})
+	}
+	t, live := &s.Template, &n.Spec.Template
+	if changed(groupFields...) {
+		s.ScaleGroups = groupsOf(target, n.nodePool)
+	}
+	if changed("network.securityGroupIDs") {
+		s.SecurityGroups = target.Network.SecurityGroupIDs
+	}
+	if changed(fieldServerGroup) {
+		s.NodeManagement = &nodeManagement{target.Huawei.ServerGroupID}
+	}
+	if subnets := target.Network.SubnetIDs; changed("network.subnetIDs") {
+		t.NIC.Primary.Subnet = first(subnets)
+		// A live list would win over the single id.
+		if len(subnets) > 1 || len(live.NIC.Primary.Subnets) > 0 {
+			t.NIC.Primary.Subnets = subnets
+		}
+	}
+	if changed(fieldPublicIP) {
+		t.PublicIP = publicIPOf(target.Network.PublicIP)
+	}
+	if changed("runtime") {
+		t.Runtime = containerRuntime{Name: target.Runtime.Name, Class: live.Runtime.Class}
+	}
+	if changed("systemDisk") {
+		t.RootVolume = volumeOf(target.SystemDisk, []volume{live.RootVolume})
+	}
+	if changed(nodepool.FieldDataDisks, fieldStorage) {
+		t.DataVolumes, t.Storage = volumesOf(target.DataDisks, live.DataVolumes), storageOf(target)
+	}
+	if changed("cordonOnJoin", "huawei.initializedConditions") {
+		t.InitializedConditions = conditionsOf(target)
+	}
+	if changed("huawei.enterpriseProjectID") {
+		t.EnterpriseProjectID = target.Huawei.EnterpriseProjectID
+	}
+	if changed("os", fieldImageID, "scripts", "nodeRole", fieldSpot) {
+		t.Extend = mutableParamOf(target, live.Extend.mutableParam)
+	}
+	if !changed(nodepool.FieldKeyPair, nodepool.FieldPassword) {
+		return nil
+	}
+	var err error
+	t.Login, err = loginOf(target.Login)
+	t.Login.RemoveKeyPair = t.Login.KeyPair == "" && live.Login.KeyPair != ""
+	t.Login.RemovePassword = t.Login.KeyPair != "" && live.Login.KeyPair == ""
+	return err
+}

@@ -1,0 +1,64 @@
+package huawei
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+)
+
+// value returns what p points to, or the zero value.
+func value[T any](p *T) T {
+	if p == nil {
+		return *new(T)
+	}
+	return *p
+}
+
+// nonZero returns a pointer to v, or nil for the zero value.
+func nonZero[T comparable](v T) *T {
+	if v == *new(T) {
+		return nil
+	}
+	return &v
+}
+
+// listOf returns a list of the text, or none for "".
+func listOf(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return []string{text}
+}
+
+func first(list []string) string {
+	if len(list) == 0 {
+		return ""
+	}
+	return list[0]
+}
+
+// textOf returns a JSON string's content, "" for null, and any other value as JSON.
+func textOf(raw json.RawMessage) string {
+	var text string
+	if json.Unmarshal(raw, &text) == nil {
+		return text
+	}
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, raw) // It fails only for a missing value.
+	return compact.String()
+}
+
+func jsonString(text string) json.RawMessage {
+	quoted, _ := json.Marshal(text) // A string always encodes.
+	return quoted
+}
+
+// sameValue reports whether two texts are equal, or spell the same number, list or object.
+func sameValue(a, b string) bool {
+	x, errX := strconv.ParseFloat(a, 64)
+	y, errY := strconv.ParseFloat(b, 64)
+	if errX == nil && errY == nil && x == y {
+		return true
+	}
+	return a == b || json.Valid([]byte(a)) && json.Valid([]byte(b)) && textOf([]byte(a)) == textOf([]byte(b))
+}
