@@ -94,7 +94,7 @@ func (c *comparison) update(rules *Rules, fields []Field, marks map[string]strin
 	if len(fields) == 0 {
 		return nil
 	}
-	return &Update{Pool: c.pool, Target: target, Changed: fields}
+	return &Update{Pool: c.pool, Target: target, Changed: fields, Autoscaling: c.want.Scaling.Autoscaling}
 }
 
 // remark returns the write that sets one mark and nothing else.

@@ -149,6 +149,10 @@ type Update struct {
 	// Changed lists the fields in which Target differs. When it holds
 	// FieldMarks without FieldLabels, running nodes need not hear of it.
 	Changed []Field
+	// Autoscaling is the bounds that the pool is to get after its fields, if
+	// any. A driver may widen the pool's bounds toward them for a changed field
+	// that the cloud would otherwise refuse or forget. The count still stays.
+	Autoscaling *Bounds
 }
 
 // Size is a pool's desired count and who owns it.

@@ -102,16 +102,11 @@ func normalizeDisks(spec *nodepool.Spec, live nodepool.Spec) {
 			disk.Huawei.Passthrough = new(true)
 		}
 	}
-	if layout := spec.Huawei.Storage; layout != nil {
-		for i, selector := range layout.Selectors {
-			layout.Selectors[i].Type = cloudDiskType(selector.Type)
-		}
+	if spec.Huawei.Storage != nil {
 		foldStorage(spec)
 	}
 	shieldRawDisks(spec.DataDisks)
 }
-
-func cloudDiskType(t nodepool.DiskType) nodepool.DiskType { return cmp.Or(diskTypes[t], t) }
 
 func normalizeGroups(spec *nodepool.Spec, live nodepool.Spec) {
 	h := &spec.Huawei
@@ -137,9 +132,8 @@ func normalizeGroups(spec *nodepool.Spec, live nodepool.Spec) {
 		}
 	}
 	h.ScaleGroups = sortedByName(h.ScaleGroups)
-	h.Priority = cmp.Or(h.Priority, live.Huawei.Priority)
-	if spec.Scaling.Autoscaling == nil {
-		h.Priority = nil
+	if spec.Scaling.Autoscaling != nil {
+		h.Priority = cmp.Or(h.Priority, live.Huawei.Priority)
 	}
 	foldGroups(spec)
 }
@@ -161,6 +155,9 @@ func reach(field nodepool.Field, spec, live nodepool.Spec) nodepool.Reach {
 			return nodepool.ReachNewNodes
 		}
 		newPool = true
+	case fieldPriority:
+		// The live types keep their ranks for as long as they stay.
+		newPool = (newFlavor || newZone || newKind) && value(spec.Huawei.Priority) < lowestPriority(live)
 	case fieldImageID:
 		// An image is built for one architecture and kind of server.
 		newPool = newFlavor || newKind

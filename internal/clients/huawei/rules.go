@@ -14,6 +14,7 @@ const (
 	fieldImageID     nodepool.Field = "imageID"
 	fieldSpot        nodepool.Field = "billing.spot"
 	fieldKubeletArgs nodepool.Field = "kubeletArgs"
+	fieldCooldown    nodepool.Field = "huawei.scaleDownCooldownMinutes"
 	fieldPriority    nodepool.Field = "huawei.priority"
 	fieldScaleGroups nodepool.Field = "huawei.scaleGroups"
 	fieldServerGroup nodepool.Field = "huawei.serverGroupID"
@@ -81,7 +82,7 @@ func fields() supports {
 		"billing.spot":    {Name: "extendParam.marketType, spotPrice", Reach: newNodes, Note: "Turning it on or off needs a new pool."},
 		"billing.prepaid": {Name: "billingMode, extendParam.periodType, periodNum, isAutoRenew", Reach: newPoolOnly, Note: "1 to 9 months, or whole years."},
 
-		"labels":                    {Name: "k8sTags", Reach: runningNodes, Note: "At most 15, less one each for a password, a machine size and RollingUpdate."},
+		"labels":                    {Name: "k8sTags", Reach: runningNodes, Note: "At most 15, less one each for a password, a machine size and drain."},
 		"taints":                    {Name: "taints", Reach: runningNodes, Note: "At most 20."},
 		"tags":                      {Name: "userTags", Reach: newNodes, Note: "At most 8."},
 		"updateRunningNodes.labels": {Name: "labelPolicyOnExistingNodes", Default: "true", Reach: poolOnly},

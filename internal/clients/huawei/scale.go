@@ -40,10 +40,7 @@ func (d *driver) setBounds(ctx context.Context, pool nodepool.Pool, bounds *node
 			target.Huawei.ScaleGroups[i].Autoscaling = nil
 		}
 	}
-	if len(extensionGroups(target)) == 0 {
-		return d.put(ctx, pool, target, nil)
-	}
-	return d.put(ctx, pool, target, groupFields)
+	return d.put(ctx, pool, target, nil)
 }
 
 // CCE's reference calls desiredNodeCount the pool's total, and other clients

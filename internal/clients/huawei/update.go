@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -23,7 +24,12 @@ func (d *driver) Update(ctx context.Context, u nodepool.Update) ([]nodepool.Fiel
 	blocked := live.checkGroupsRemovable(target)
 	if blocked != nil {
 		fields = without(fields, groupFields...)
-		target.Huawei.Priority = u.Pool.Spec.Huawei.Priority
+		was := u.Pool.Spec
+		target.Machine, target.Network.Zones = was.Machine, was.Network.Zones
+		target.Huawei.ScaleGroups, target.Huawei.Priority = was.Huawei.ScaleGroups, was.Huawei.Priority
+	}
+	if u.Autoscaling != nil && slices.ContainsFunc(fields, needsAutoscaling) {
+		target.Scaling.Autoscaling = widened(u.Pool, *u.Autoscaling)
 	}
 	switch {
 	case len(fields) > 0:
@@ -32,6 +38,19 @@ func (d *driver) Update(ctx context.Context, u nodepool.Update) ([]nodepool.Fiel
 		return d.updateKubelet(ctx, u.Pool, target)
 	}
 	return nil, blocked
+}
+
+// needsAutoscaling reports whether CCE keeps the field only while autoscaling is on, and within its bounds.
+func needsAutoscaling(field nodepool.Field) bool {
+	return field == fieldCooldown || slices.Contains(groupFields, field)
+}
+
+// widened returns bounds that admit the coming maximum and ask for no change in the pool's count.
+func widened(pool nodepool.Pool, coming nodepool.Bounds) *nodepool.Bounds {
+	count := pool.Status.Nodes.Desired
+	bounds := *cmp.Or(pool.Spec.Scaling.Autoscaling, &nodepool.Bounds{Min: min(count, coming.Min), Max: count})
+	bounds.Max = max(bounds.Max, coming.Max)
+	return &bounds
 }
 
 func without(fields []nodepool.Field, drop ...nodepool.Field) []nodepool.Field {
@@ -94,8 +113,10 @@ func (n native) addChanges(s *specUpdate, target nodepool.Spec, fields []nodepoo
 		})
 	}
 	t, live := &s.Template, &n.Spec.Template
-	if changed(groupFields...) {
-		s.ScaleGroups = groupsOf(target, n.nodePool)
+	// Groups follow the pool's bounds and priority as well as their own fields.
+	groups := groupsOf(target, n.nodePool)
+	if !reflect.DeepEqual(groups, groupsOf(n.spec(""), n.nodePool)) {
+		s.ScaleGroups = groups
 	}
 	if changed("network.securityGroupIDs") {
 		s.SecurityGroups = target.Network.SecurityGroupIDs

@@ -98,7 +98,7 @@ func (v *validator) placement(spec nodepool.Spec) {
 func (v *validator) autoscaler(spec nodepool.Spec) {
 	h, fixed := spec.Huawei, spec.Scaling.Autoscaling == nil
 	if fixed && h.ScaleDownCooldownMinutes != nil {
-		v.Add("huawei.scaleDownCooldownMinutes", "needs scaling.autoscaling")
+		v.Add(string(fieldCooldown), "needs scaling.autoscaling")
 	}
 	switch lowest := lowestPriority(spec); {
 	case h.Priority == nil:

@@ -21,7 +21,7 @@ func (v *validator) disks(spec nodepool.Spec, create bool) {
 	}
 	v.within("systemDisk.sizeGiB", spec.SystemDisk.SizeGiB, 20, 1024)
 	v.disk("systemDisk", spec.SystemDisk, spec, create)
-	if cmp.Or(spec.Huawei.Type, defaultType) == "pm" {
+	if spec.Huawei.Type == "pm" {
 		v.atMost("dataDisks", len(spec.DataDisks), maxBareMetalDisks)
 	}
 	for i, disk := range spec.DataDisks {
@@ -141,3 +141,5 @@ func (v *validator) spaces(path string, spaces []nodepool.HuaweiStorageSpace) {
 		v.Add(path, "the percentages add up to %d, above 100", total)
 	}
 }
+
+func cloudDiskType(t nodepool.DiskType) nodepool.DiskType { return cmp.Or(diskTypes[t], t) }
