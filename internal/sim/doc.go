@@ -1,0 +1,27 @@
+// Package sim simulates Tencent Cloud TKE and Huawei Cloud CCE at the wire.
+//
+// A [Sim] is an http.Handler and an http.RoundTripper. As a RoundTripper it
+// answers for any host with no socket and no goroutine. Its state catches up
+// with time.Now on each call or inspection, so it works in a testing/synctest
+// bubble. Tests usually get one from package simtest.
+//
+//	s := sim.New(sim.Options{})
+//	client := &http.Client{Transport: s} // sign with sim.AccessKey and sim.SecretKey
+//
+// The constants name what the clouds start with. The methods fall into four groups:
+//
+//   - Calls: [Sim.Calls], [Sim.Writes], [Sim.ResetCalls].
+//   - Faults: [Sim.Intercept] with a [Fault], [Sim.SetListLag], [Sim.SetLatency],
+//     [Sim.SetRateLimit], [Sim.SetPageCap].
+//   - Inspection: [Sim.Pools], [Sim.Pool], [Sim.Config], [Sim.Nodes], [Sim.Removals],
+//     [Sim.Leftovers], [Sim.OnNode].
+//   - Changes from outside: [Sim.AddPool], [Sim.EditPool], [Sim.Resize], [Sim.DeletePool],
+//     [Sim.AddManualNode], [Sim.DeleteNode], [Sim.LimitStock], [Sim.RestoreStock],
+//     [Sim.WithdrawType], [Sim.FailBoots], [Sim.AddCluster], [Sim.DeleteCluster],
+//     [Sim.AddAccount], [Sim.AddKey], [Sim.RevokeKey].
+//
+// Every method is safe for concurrent use. A change that names a cluster, pool
+// or node that does not exist is a mistake in the test, and panics.
+//
+// docs/simulator.md lists the rules that each cloud enforces.
+package sim
