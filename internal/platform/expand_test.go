@@ -148,7 +148,7 @@ func TestStatusOfAShortage(t *testing.T) {
 
 func TestConditions(t *testing.T) {
 	available := Condition{api.TypeFulfilled, true, api.ReasonAvailable, ""}
-	current := Condition{api.TypeUpToDate, true, api.ReasonUpToDate, ""}
+	current := Condition{api.TypeNodesUpToDate, true, api.ReasonUpToDate, ""}
 	cases := map[string]struct {
 		edit  func(*v1alpha1.NodePool)
 		want  []Condition
@@ -167,14 +167,14 @@ func TestConditions(t *testing.T) {
 			},
 			[]Condition{
 				{api.TypeFulfilled, false, api.ReasonProvisioning, "c01: 2 of 3 nodes are ready"},
-				{api.TypeUpToDate, false, api.ReasonChangePending, "c01: waiting for the provider"},
+				{api.TypeNodesUpToDate, false, api.ReasonChangePending, "c01: waiting for the provider"},
 			}, false,
 		},
 		"ChangeWaits": {
 			func(p *v1alpha1.NodePool) {
 				p.SetConditions(xpv2.Condition{Type: v1alpha1.TypeUpToDate, Status: "False", Message: "machine needs a rollout"})
 			},
-			[]Condition{available, {api.TypeUpToDate, false, api.ReasonChangePending, "c01: machine needs a rollout"}}, true,
+			[]Condition{available, {api.TypeNodesUpToDate, false, api.ReasonChangePending, "c01: machine needs a rollout"}}, true,
 		},
 	}
 	for name, tc := range cases {
@@ -187,5 +187,14 @@ func TestConditions(t *testing.T) {
 				t.Errorf("ready = %t, want %t\n%s", got.Ready, tc.ready, diff)
 			}
 		})
+	}
+}
+
+func TestCrossplaneKeepsOurConditions(t *testing.T) {
+	claim, descriptions := fleet(1, 1)
+	for _, c := range mustExpand(t, claim, descriptions, nil).Conditions {
+		if xpv2.IsSystemConditionType(xpv2.ConditionType(c.Type)) {
+			t.Errorf("Crossplane reserves the type %s", c.Type)
+		}
 	}
 }

@@ -130,9 +130,9 @@ func upToDate(placements []placement) Condition {
 		}
 	}
 	if len(pending) > 0 {
-		return Condition{Type: api.TypeUpToDate, Reason: api.ReasonChangePending, Message: summarize(pending)}
+		return Condition{Type: api.TypeNodesUpToDate, Reason: api.ReasonChangePending, Message: summarize(pending)}
 	}
-	return Condition{Type: api.TypeUpToDate, True: true, Reason: api.ReasonUpToDate}
+	return Condition{Type: api.TypeNodesUpToDate, True: true, Reason: api.ReasonUpToDate}
 }
 
 // pendingChange says what keeps the pool from matching the claim, if anything.

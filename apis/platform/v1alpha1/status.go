@@ -44,8 +44,9 @@ const (
 	// TypeFulfilled is True when every placement has the nodes asked of it.
 	// Otherwise it names the placements in trouble.
 	TypeFulfilled = "Fulfilled"
-	// TypeUpToDate is True when no placement has a change waiting or under way.
-	TypeUpToDate = "UpToDate"
+	// TypeNodesUpToDate is True when no placement has a change waiting or under
+	// way. Crossplane reserves the type UpToDate, and drops it from a function's answer.
+	TypeNodesUpToDate = "NodesUpToDate"
 )
 
 // Reason sums up the state of a placement or a claim.
@@ -66,7 +67,7 @@ const (
 	ReasonRefused Reason = "Refused"
 )
 
-// The reasons of the UpToDate condition.
+// The reasons of the NodesUpToDate condition.
 const (
 	ReasonUpToDate      Reason = "UpToDate"
 	ReasonChangePending Reason = "ChangePending"
