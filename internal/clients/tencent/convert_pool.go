@@ -52,6 +52,26 @@ func readNamedValues(items []namedValue) map[string]string {
 	return toMap(items, func(v namedValue) (string, string) { return v.Name, v.Value })
 }
 
+// placeholder is the key of the only entry in a list of tags or annotations that
+// has been emptied. TKE may take an empty list for no change, but a list with
+// an entry replaces the old one.
+const placeholder = nodepool.MarkPrefix + "empty"
+
+func orPlaceholder(entries map[string]string) map[string]string {
+	if len(entries) == 0 {
+		return map[string]string{placeholder: "true"}
+	}
+	return entries
+}
+
+func withoutPlaceholder(entries map[string]string) map[string]string {
+	delete(entries, placeholder)
+	if len(entries) == 0 {
+		return nil
+	}
+	return entries
+}
+
 // cloudTagPrefixes start the keys that Tencent reserves or sets itself.
 var cloudTagPrefixes = []string{"qcs:", "project", "tencentcloud:"}
 

@@ -13,6 +13,7 @@ func TestListReadsAPool(t *testing.T) {
 	_, _, pool := stored{
 		record: `"AutoscalingGroupStatus":"enabled","MinNodesNum":1,"MaxNodesNum":5,"DesiredPodNum":64,"Unschedulable":2,
 			"ImageId":"img-1","OsCustomizeType":"GENERAL","UserScript":"ZWNobyBi","PreStartUserScript":"echo a",
+			"Annotations":[{"Name":"nodepool.crossplane.io/empty","Value":"true"}],
 			"Labels":[{"Name":"a","Value":"1"}],"Tags":[{"Key":"qcs:x","Value":"1"},{"Key":"env","Value":"prod"}],
 			"Taints":[{"Key":"z","Effect":"NoSchedule"},{"Key":"a","Effect":"NoExecute"}],"ExtraArgs":{"Kubelet":["a=b=c","--bare"]},
 			"GPUArgs":{"Driver":{"Name":"","Version":""},"MIGEnable":false},

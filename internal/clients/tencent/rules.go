@@ -75,6 +75,7 @@ const (
 	movesMount     = "A change that moves the Runtime disk's mount point needs a new pool."
 	ifMounted      = "Needs a new pool if the disk is mounted."
 	oneSwitch      = "TKE has one switch for labels and taints, so the two must agree."
+	emptied        = "Removing the last one leaves the entry " + placeholder + " in its place."
 	emptyNaming    = "Style defaults to " + defaultNamingStyle + ". Set {} to restore Tencent's naming."
 )
 
@@ -128,7 +129,7 @@ var fields = map[nodepool.Field]nodepool.Support{
 
 	nodepool.FieldLabels:        {Name: "Labels", Reach: runningNodes},
 	nodepool.FieldTaints:        {Name: "Taints", Reach: runningNodes},
-	nodepool.FieldTags:          {Name: "Tags", Reach: newNodes},
+	nodepool.FieldTags:          {Name: "Tags", Reach: newNodes, Note: emptied},
 	"updateRunningNodes.labels": {Name: "IgnoreExistedNode", Default: "true", Reach: poolOnly, WriteOnly: true, Note: oneSwitch},
 	"updateRunningNodes.taints": {Name: "IgnoreExistedNode", Default: "true", Reach: poolOnly, WriteOnly: true, Note: oneSwitch},
 	"updateRunningNodes.tags":   {Refused: "TKE does not promise to tag the servers that exist"},
@@ -141,7 +142,7 @@ var fields = map[nodepool.Field]nodepool.Support{
 	fieldCordon:      {Name: "Unschedulable", Default: "false", Reach: newNodes},
 	fieldProtection:  {Name: "DeletionProtection", Default: "false", Reach: poolOnly},
 
-	fieldAnnotations:    {Name: "Annotations", Reach: newNodes},
+	fieldAnnotations:    {Name: "Annotations", Reach: newNodes, Note: emptied},
 	fieldOSEdition:      {Name: "OsCustomizeType", Default: defaultOSEdition, Reach: newNodes, Note: "Needs os."},
 	fieldRuntimeRootDir: {Name: "DockerGraphPath", Default: "the runtime's own", Reach: newNodes, Note: movesMount},
 	fieldGPU:            {Name: "GPUArgs", Default: "TKE's choice", Reach: newNodes, Note: "Set {} to clear. " + waitsForFamily},

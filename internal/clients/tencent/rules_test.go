@@ -49,6 +49,7 @@ func TestFaults(t *testing.T) {
 		"LonePackage":  {spec: `"tencent":{"bandwidthPackageID":"bwp-1"}`, always: paths{"tencent.bandwidthPackageID"}},
 		"PaidTwice":    {spec: `"network":{"publicIP":{"bandwidthMbps":1,"chargeBy":"Traffic"}},"tencent":{"bandwidthPackageID":"bwp-1"}`, always: paths{"network.publicIP.chargeBy"}},
 		"Tags":         {spec: `"tags":{"a":"","b":"x?","qcs:c":"1"}`, always: paths{"tags[a]", "tags[b]", "tags[qcs:c]"}},
+		"Placeholder":  {spec: `"tags":{"nodepool.crossplane.io/empty":"1"}`, always: paths{"tags[nodepool.crossplane.io/empty]"}},
 		"StyleAlone":   {spec: `"tencent":{"instanceName":{"style":"UNIQUE"},"runtimeRootDir":"data"}`, always: paths{"tencent.runtimeRootDir", "tencent.instanceName.name"}},
 		"Prepaid":      {spec: `"billing":{"prepaid":{"months":13}},"dataDisks":[{"sizeGiB":10,"tencent":{"deleteWithInstance":true}}]`, always: paths{"dataDisks[0].tencent.deleteWithInstance", "billing.prepaid.months"}},
 		"RawFormatted": {spec: `"dataDisks":[{"sizeGiB":10,"fileSystem":"xfs","tencent":{"formatAndMount":true}}]`, always: paths{"dataDisks[0].fileSystem", "dataDisks[0].tencent.formatAndMount"}},

@@ -100,10 +100,10 @@ func (e *edit) metadata(r *modifyPoolRequest) {
 		r.IgnoreExistedNode = new(!reachNodes)
 	}
 	if e.take(fieldAnnotations) {
-		r.Annotations = namedValuesOf(to.Tencent.Annotations)
+		r.Annotations = namedValuesOf(orPlaceholder(to.Tencent.Annotations))
 	}
 	if e.take(nodepool.FieldTags) {
-		r.Tags = tagsOf(to.Tags, e.live.record.Tags)
+		r.Tags = tagsOf(orPlaceholder(to.Tags), e.live.record.Tags)
 	}
 }
 

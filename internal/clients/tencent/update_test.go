@@ -48,7 +48,8 @@ func TestUpdate(t *testing.T) {
 		"EmptyValuesClear": {
 			carried: fields{nodepool.FieldLabels, nodepool.FieldTaints, fieldAnnotations, nodepool.FieldTags, fieldProtection,
 				fieldGPU, fieldPreInstall, fieldPostInstall, fieldKubeletArgs, fieldCordon},
-			want: onPool(`"Labels":[],"Taints":[],"IgnoreExistedNode":false,"Annotations":[],"Tags":[],"DeletionProtection":false,
+			want: onPool(`"Labels":[],"Taints":[],"IgnoreExistedNode":false,"DeletionProtection":false,
+				"Annotations":[{"Name":"nodepool.crossplane.io/empty","Value":"true"}],"Tags":[{"Key":"nodepool.crossplane.io/empty","Value":"true"}],
 				"PreStartUserScript":"","UserScript":"","ExtraArgs":{"Kubelet":[]},"Unschedulable":0,
 				"GPUArgs":{"Driver":{"Name":"","Version":""},"CUDA":{"Name":"","Version":""},
 					"CUDNN":{"Name":"","Version":"","DocName":"","DevName":""},"CustomDriver":{"Address":""},"MIGEnable":false}`),

@@ -36,6 +36,8 @@ func validate(spec nodepool.Spec, create bool) nodepool.Faults {
 	v.disks(spec)
 	v.billing(spec)
 	v.tags(spec.Tags)
+	v.notPlaceholder("tags", spec.Tags)
+	v.notPlaceholder("tencent.annotations", spec.Tencent.Annotations)
 	v.naming("tencent.hostName", spec.Tencent.HostName)
 	v.naming("tencent.instanceName", spec.Tencent.InstanceName)
 	if running := spec.UpdateRunningNodes; valueOr(running.Labels, true) != valueOr(running.Taints, true) {
@@ -207,6 +209,12 @@ func (v *validator) tags(tags map[string]string) {
 		case !valid(key, 127) || !valid(tags[key], 255):
 			v.Add(at, "on TKE a key has 1 to 127 characters and a value 1 to 255: letters, digits, inner spaces and +-=._:/@()[],;><")
 		}
+	}
+}
+
+func (v *validator) notPlaceholder(at string, entries map[string]string) {
+	if _, found := entries[placeholder]; found {
+		v.Add(at+"["+placeholder+"]", "the key is reserved")
 	}
 }
 
