@@ -1,0 +1,42 @@
+// Command provider is the Crossplane provider for node pools.
+package main
+
+import (
+	"log/slog"
+	"os"
+
+	"github.com/alecthomas/kong"
+	"github.com/go-logr/logr"
+	_ "golang.org/x/crypto/x509roots/fallback" // The image has no CA files.
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/nodepools/provider-nodepool/internal/controller"
+	"github.com/nodepools/provider-nodepool/internal/version"
+)
+
+func main() {
+	var flags struct {
+		controller.Options
+		Kubeconfig string           `env:"KUBECONFIG" help:"Kubeconfig of the control plane. Defaults to the pod's service account."`
+		Debug      bool             `help:"Log each pass."`
+		Version    kong.VersionFlag `help:"Print the version."`
+	}
+	cli := kong.Parse(&flags, kong.Description("Crossplane provider for TKE and CCE node pools."), kong.Vars{"version": version.Version})
+
+	// logr's verbosity 1 is slog's level -1. Client-go logs bodies only far below it.
+	level := slog.LevelInfo
+	if flags.Debug {
+		level--
+	}
+	log := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+	ctrl.SetLogger(log)
+	klog.SetLogger(log)
+
+	config, err := clientcmd.BuildConfigFromFlags("", flags.Kubeconfig)
+	cli.FatalIfErrorf(err)
+	// The API server's own fairness applies, and a pool at rest sends it nothing.
+	config.QPS = -1
+	cli.FatalIfErrorf(controller.Run(ctrl.SetupSignalHandler(), config, log, flags.Options))
+}

@@ -1,0 +1,76 @@
+// Package controller runs the provider's controllers in one manager.
+package controller
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/internal/connect"
+	"github.com/nodepools/provider-nodepool/internal/controller/config"
+	"github.com/nodepools/provider-nodepool/internal/controller/nodepool"
+)
+
+const name = "provider-nodepool"
+
+// Options are the provider's settings.
+type Options struct {
+	Poll                    time.Duration `default:"1m" help:"How often each cluster's pools are checked."`
+	LeaderElection          bool          `env:"LEADER_ELECTION" default:"true" negatable:"" help:"Act only while holding the lease, so that two replicas never both write."`
+	LeaderElectionNamespace string        `help:"Namespace of the lease. Defaults to the pod's."`
+	MetricsAddress          string        `default:":8080" help:"Where to serve Prometheus metrics; 0 turns them off."`
+	HealthAddress           string        `default:":8081" help:"Where to serve /healthz and /readyz; 0 turns them off."`
+}
+
+// Run runs the controllers until the context ends.
+func Run(ctx context.Context, restConfig *rest.Config, log logr.Logger, options Options) error {
+	if options.Poll < time.Second {
+		return errors.New("--poll must be at least 1s")
+	}
+	scheme := runtime.NewScheme()
+	if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return err
+	}
+	mgr, err := ctrl.NewManager(restConfig, ctrl.Options{
+		Scheme: scheme,
+		Logger: log,
+		Cache:  cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+		// A cache of Secrets would hold every one in the cluster.
+		Client:                        client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}}}},
+		Metrics:                       metricsserver.Options{BindAddress: options.MetricsAddress},
+		HealthProbeBindAddress:        options.HealthAddress,
+		LeaderElection:                options.LeaderElection,
+		LeaderElectionID:              "crossplane-leader-election-" + name,
+		LeaderElectionNamespace:       options.LeaderElectionNamespace,
+		LeaderElectionReleaseOnCancel: true,
+	})
+	if err != nil {
+		return err
+	}
+
+	logger := logging.NewLogrLogger(log)
+	recorder := event.NewAPIRecorder(mgr.GetEventRecorderFor(name)) //nolint:staticcheck // crossplane-runtime takes only this kind of recorder.
+	connector := connect.New(connect.NewKubeSource(mgr.GetClient(), options.Poll/6), connect.Options{MaxAge: options.Poll})
+	if err := errors.Join(
+		config.Setup(mgr, logger, recorder),
+		nodepool.Setup(mgr, nodepool.Options{Connector: connector, Poll: options.Poll, Log: logger, Recorder: recorder}),
+		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("ping", healthz.Ping),
+	); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
