@@ -67,13 +67,14 @@ func (c *Client) Apply(ctx context.Context, req Request) (Plan, error) {
 
 // Converge applies the request and waits until the plan is Done, riding out
 // failures that pass. It waits for as long as the context allows. If progress
-// is not nil it hears of each plan, and of each failure that will be retried.
+// is not nil it hears of each plan, and of each failure that does not end the wait.
 func (c *Client) Converge(ctx context.Context, req Request, progress func(Plan, error)) (Plan, error) {
 	var maxAge time.Duration
 	for failures := 0; ; {
 		plan, err := c.visit(ctx, req, func(v *visit) (Plan, error) { return v.apply(ctx, maxAge) })
 		req.Record = plan.Record
-		if err != nil && !Transient(err) {
+		// A refused write is held back from now on, and the next plan goes on with the rest.
+		if err != nil && !Transient(err) && !(plan.Due() && heldBack(err)) {
 			return plan, err
 		}
 		if progress != nil {

@@ -82,15 +82,20 @@ func (r *recall) refusal(field Field, now time.Time) error {
 	return nil
 }
 
-// refused notes a failed write, if repeating it soon would be pointless.
+// heldBack reports whether repeating a write that failed so would be pointless for now.
+func heldBack(err error) bool {
+	return errors.Is(err, ErrRejected) || errors.Is(err, ErrDenied) || errors.Is(err, ErrQuota)
+}
+
+// refused notes a failed write.
 func (r *recall) refused(fields []Field, err error, now time.Time) {
-	wait := passingRetry
-	switch {
-	case errors.Is(err, ErrRejected) && !slices.Contains(fields, fieldSize) && !slices.Contains(fields, fieldNodes):
-		// A rejected size may only have lost a race with the autoscaler.
-		wait = rejectedRetry
-	case !errors.Is(err, ErrRejected) && !errors.Is(err, ErrDenied) && !errors.Is(err, ErrQuota):
+	if !heldBack(err) {
 		return
+	}
+	wait := passingRetry
+	// A rejected size may only have lost a race with the autoscaler.
+	if errors.Is(err, ErrRejected) && !slices.Contains(fields, fieldSize) && !slices.Contains(fields, fieldNodes) {
+		wait = rejectedRetry
 	}
 	for _, field := range fields {
 		// The marks ride along with other fields, and are seldom what was wrong.
