@@ -81,6 +81,7 @@ func (r poolsReply) whole() bool { return r.NodePoolSet.all(r.TotalCount) }
 
 type cluster struct {
 	ClusterID              string `json:"ClusterId"`
+	ClusterVersion         string
 	ContainerRuntime       string
 	ClusterNetworkSettings struct {
 		VpcID string `json:"VpcId"`

@@ -130,7 +130,7 @@ func driverFor(t *testing.T, account nodepool.Account) nodepool.Driver {
 	return d
 }
 
-const oneCluster = `"TotalCount":1,"Clusters":[{"ClusterId":"cls-1","ContainerRuntime":"docker","ClusterNetworkSettings":{"VpcId":"vpc-1"}}]`
+const oneCluster = `"TotalCount":1,"Clusters":[{"ClusterId":"cls-1","ClusterVersion":"1.22.5","ContainerRuntime":"docker","ClusterNetworkSettings":{"VpcId":"vpc-1"}}]`
 
 // stored is a pool of two ready nodes. Each field holds members that replace the usual ones.
 type stored struct{ record, group, launch string }
@@ -149,6 +149,8 @@ func (s stored) replies() replies {
 		"DescribeAutoScalingGroups": {set("AutoScalingGroupSet", object(`"AutoScalingGroupId":"asg-1","SubnetIdSet":["subnet-1"]`, s.group))},
 		"DescribeLaunchConfigurations": {set("LaunchConfigurationSet", object(`"LaunchConfigurationId":"asc-1",
 			"InstanceTypes":["S5.LARGE8"],"SystemDisk":{"DiskType":"CLOUD_SSD","DiskSize":50}`, s.launch))},
+		"DescribeSupportedRuntime": {`"OptionalRuntimes":[{"RuntimeType":"docker","DefaultVersion":"1.7.1"},
+			{"RuntimeType":"containerd","DefaultVersion":"1.6.9","RuntimeVersions":["1.6.2","1.6.9","1.7.28"]}]`},
 		"DescribeAutoScalingGroupLastActivities": {`"ActivitySet":[]`},
 	}
 }

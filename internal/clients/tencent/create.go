@@ -21,6 +21,9 @@ func (d driver) Create(ctx context.Context, spec nodepool.Spec) (string, error) 
 	if spec.Runtime.Version != "" || slices.ContainsFunc(spec.DataDisks, onRuntime) {
 		spec.Runtime.Name = cmp.Or(spec.Runtime.Name, cluster.ContainerRuntime, "containerd")
 	}
+	if spec.Runtime.Version, err = d.exactVersion(ctx, spec.ClusterID, spec.Runtime); err != nil {
+		return "", err
+	}
 	group, groupErr := json.Marshal(newGroup(spec, cluster.ClusterNetworkSettings.VpcID))
 	launch, launchErr := json.Marshal(newLaunch(spec))
 	if err := errors.Join(groupErr, launchErr); err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"strconv"
-	"strings"
 
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
@@ -115,13 +114,7 @@ func normalizeScript(script, live string) string {
 	return script
 }
 
-// sameVersion takes the x of 1.6.x, which TKE's list shows for 1.6.9, as any number.
-func sameVersion(a, b string) bool {
-	covers := func(pattern, version string) bool {
-		return strings.HasSuffix(pattern, ".x") && strings.HasPrefix(version, strings.TrimSuffix(pattern, "x"))
-	}
-	return covers(a, b) || covers(b, a)
-}
+func sameVersion(a, b string) bool { return covers(a, b) || covers(b, a) }
 
 // normalizeGPU leaves alone the packages that the spec does not name, but only
 // while the rest matches: a new driver would not suit the old toolkit.

@@ -28,9 +28,18 @@ var writes = []struct {
 func (d driver) Update(ctx context.Context, update nodepool.Update) ([]nodepool.Field, error) {
 	for _, w := range writes {
 		e := edit{Update: update, live: nativeOf(update.Pool)}
-		if request := w.build(&e); len(e.carried) > 0 {
-			return e.carried, d.write(ctx, w.action, request, slices.Concat(secretsOf(update.Target), secretsOf(update.Pool.Spec))...)
+		request := w.build(&e)
+		if len(e.carried) == 0 {
+			continue
 		}
+		if r, ok := request.(runtimeRequest); ok {
+			version, err := d.exactVersion(ctx, r.ClusterID, update.Target.Runtime)
+			if err != nil {
+				return e.carried, err
+			}
+			r.NodePoolRuntimeConfig[0].RuntimeVersion = version
+		}
+		return e.carried, d.write(ctx, w.action, request, slices.Concat(secretsOf(update.Target), secretsOf(update.Pool.Spec))...)
 	}
 	return nil, fmt.Errorf("TKE has no call that changes %v of a pool", update.Changed)
 }
@@ -107,10 +116,10 @@ func (e *edit) metadata(r *modifyPoolRequest) {
 	}
 }
 
+// runtime leaves the version to Update, since it may take a look-up.
 func (e *edit) runtime() any {
 	e.take(fieldRuntimeName, fieldRuntimeVersion)
-	to := e.Target.Runtime
-	return runtimeRequest{e.Pool.Spec.ClusterID, []poolRuntime{{e.Pool.Status.ID, to.Name, to.Version}}}
+	return runtimeRequest{e.Pool.Spec.ClusterID, []poolRuntime{{NodePoolID: e.Pool.Status.ID, RuntimeType: e.Target.Runtime.Name}}}
 }
 
 func (e *edit) launch() any {

@@ -122,6 +122,20 @@ func TestUpdate(t *testing.T) {
 	})
 }
 
+func TestAWildcardVersionIsSentAsOneOnOffer(t *testing.T) {
+	type testCase struct{ version, want string }
+	each(t, map[string]testCase{"Default": {"1.6.x", "1.6.9"}, "Other": {"1.7.x", "1.7.28"}, "Unknown": {"2.x", "2.x"}}, func(t *testing.T, tc testCase) {
+		cloud, d, pool := stored{}.read(t)
+		target := pool.Spec
+		target.Runtime.Version = tc.version
+		_, err := d.Update(t.Context(), nodepool.Update{Pool: pool, Target: target, Changed: []nodepool.Field{fieldRuntimeVersion}})
+		must(t, err)
+		cloud.expect(t, call{"DescribeClusters", `{"ClusterIds":["cls-1"]}`}, call{"DescribeSupportedRuntime", `{"K8sVersion":"1.22.5"}`},
+			call{"ModifyClusterRuntimeConfig", `{"ClusterId":"cls-1","NodePoolRuntimeConfig":[
+				{"NodePoolId":"np-1","RuntimeType":"containerd","RuntimeVersion":"` + tc.want + `"}]}`})
+	})
+}
+
 func TestEveryChangeInPlaceHasAWrite(t *testing.T) {
 	cases := map[string]nodepool.Field{}
 	for field := range fields {
