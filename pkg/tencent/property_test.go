@@ -42,6 +42,10 @@ func TestAnyEditConverges(t *testing.T) {
 					spec.DataDisks[i].Tencent.DeleteWithInstance = nil
 				}
 			}
+			if a.Machine.CPU != nil || b.Machine.CPU != nil {
+				// A resolved type sticks, and may be sold out in a zone that comes later.
+				spec.Network.SubnetIDs = someOf(rt, 2, sim.TencentSubnet, sim.TencentSubnet2)
+			}
 			noteFields(rt, reached, *spec)
 		}
 		options := sim.Options{Alternate: rapid.Bool().Draw(rt, "alternate") && !mayClearInVain(a, b), NoRecord: true}
