@@ -22,6 +22,7 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/connect"
 	"github.com/nodepools/provider-nodepool/internal/controller/config"
 	"github.com/nodepools/provider-nodepool/internal/controller/nodepool"
+	"github.com/nodepools/provider-nodepool/pkg/drain"
 )
 
 const name = "provider-nodepool"
@@ -63,7 +64,7 @@ func Run(ctx context.Context, restConfig *rest.Config, log logr.Logger, options 
 
 	logger := logging.NewLogrLogger(log)
 	recorder := event.NewAPIRecorder(mgr.GetEventRecorderFor(name)) //nolint:staticcheck // crossplane-runtime takes only this kind of recorder.
-	connector := connect.New(connect.NewKubeSource(mgr.GetClient(), options.Poll/6), connect.Options{MaxAge: options.Poll})
+	connector := connect.New(connect.NewKubeSource(mgr.GetClient(), options.Poll/6), connect.Options{NewDrainer: drain.FromKubeconfig, MaxAge: options.Poll})
 	if err := errors.Join(
 		config.Setup(mgr, logger, recorder),
 		nodepool.Setup(mgr, nodepool.Options{Connector: connector, Poll: options.Poll, Log: logger, Recorder: recorder}),

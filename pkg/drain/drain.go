@@ -1,0 +1,100 @@
+// Package drain moves pods off a pool's Kubernetes Nodes, by the rules of
+// kubectl drain. It implements [nodepool.Drainer].
+//
+// Its user needs get, list and patch on nodes, list on pods, create on
+// pods/eviction, and get on daemonsets.
+package drain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// timeout bounds each method of a Drainer.
+const timeout = 30 * time.Second
+
+// Drainer works on one cluster. It is safe for concurrent use, and keeps what
+// it has done in annotations on the Nodes, so another can take over.
+type Drainer struct {
+	client   kubernetes.Interface
+	settings nodepool.Drain
+
+	mu sync.Mutex
+	// names maps ids to Node names as of the last list. Each map is read-only.
+	names map[string]string
+}
+
+var _ nodepool.Drainer = (*Drainer)(nil)
+
+// New returns a Drainer for the client's cluster.
+func New(client kubernetes.Interface, settings nodepool.Drain) *Drainer {
+	return &Drainer{client: client, settings: settings}
+}
+
+// Drain implements [nodepool.Drainer]. The pass that cordons does nothing
+// more: the scheduler may not have heard yet, and pods must not be moved onto
+// a node that the caller is about to cordon.
+func (d *Drainer) Drain(ctx context.Context, member nodepool.Member) ([]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	node, err := d.edit(ctx, member, cordon)
+	switch {
+	case err != nil:
+		return nil, failure("cordoning node "+member.Name, err)
+	case node == nil:
+		return []string{"node " + member.Name + ": no longer in the cluster under that name"}, nil
+	case !node.Spec.Unschedulable:
+		return []string{"node " + member.Name + ": just cordoned"}, nil
+	}
+	holding, err := d.evictFrom(ctx, node)
+	return holding, failure("draining node "+member.Name, err)
+}
+
+// Shield implements [nodepool.Drainer].
+func (d *Drainer) Shield(ctx context.Context, member nodepool.Member) error {
+	return d.change(ctx, "shielding", member, shield)
+}
+
+// Release implements [nodepool.Drainer].
+func (d *Drainer) Release(ctx context.Context, member nodepool.Member) error {
+	return d.change(ctx, "releasing", member, release)
+}
+
+func (d *Drainer) change(ctx context.Context, doing string, member nodepool.Member, change func(*corev1.Node)) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	_, err := d.edit(ctx, member, change)
+	return failure(doing+" node "+member.Name, err)
+}
+
+// failure says what failed, and marks what is likely to pass as [nodepool.ErrBusy].
+func failure(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	passing := errors.Is(err, context.DeadlineExceeded) || utilnet.IsTimeout(err) ||
+		utilnet.IsProbableEOF(err) || utilnet.IsConnectionRefused(err) || utilnet.IsHTTP2ConnectionLost(err)
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
+		code := status.ErrStatus.Code
+		passing = code >= http.StatusInternalServerError || code == http.StatusTooManyRequests || code == http.StatusConflict
+		if apierrors.IsUnexpectedServerError(err) {
+			// The page of whatever else lives at that address does not belong in a status.
+			err = fmt.Errorf("HTTP %d from something other than a Kubernetes API server", code)
+		}
+	}
+	if passing {
+		return fmt.Errorf("%s: %w: %w", doing, nodepool.ErrBusy, err)
+	}
+	return fmt.Errorf("%s: %w", doing, err)
+}

@@ -1,0 +1,128 @@
+package drain
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+const (
+	pageSize = 500
+	// nodesPerGet is about how many listed Nodes cost as much as one more call.
+	nodesPerGet = 20
+)
+
+// Inspect implements [nodepool.Drainer]. A small pool in a large cluster is
+// read by name. Only a list, never a cached one, can show that a node has not
+// joined, since the caller may remove such a node without draining it.
+func (d *Drainer) Inspect(ctx context.Context, ids []string) (map[string]nodepool.Member, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	members, err := d.getKnown(ctx, ids)
+	if err == nil && members == nil {
+		members, err = d.list(ctx, ids)
+	}
+	return members, failure("reading the cluster's nodes", err)
+}
+
+// getKnown returns nil unless every node is Ready under the name it last had.
+func (d *Drainer) getKnown(ctx context.Context, ids []string) (map[string]nodepool.Member, error) {
+	d.mu.Lock()
+	names := d.names
+	d.mu.Unlock()
+	if len(ids)*nodesPerGet > len(names) || slices.ContainsFunc(ids, func(id string) bool { return names[id] == "" }) {
+		return nil, nil
+	}
+	members := make(map[string]nodepool.Member, len(ids))
+	for _, id := range ids {
+		node, err := d.get(ctx, nodepool.Member{ID: id, Name: names[id]})
+		if node == nil || !ready(node) {
+			return nil, err
+		}
+		members[id] = memberOf(node)
+	}
+	return members, nil
+}
+
+func (d *Drainer) list(ctx context.Context, ids []string) (map[string]nodepool.Member, error) {
+	all := map[string]nodepool.Member{}
+	for options := (metav1.ListOptions{Limit: pageSize}); ; {
+		page, err := d.client.CoreV1().Nodes().List(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		for i := range page.Items {
+			// A server that registered again under another name leaves a dead Node behind.
+			if member := memberOf(&page.Items[i]); member.ID != "" && !all[member.ID].Ready {
+				all[member.ID] = member
+			}
+		}
+		if options.Continue = page.Continue; options.Continue == "" {
+			break
+		}
+	}
+
+	names := make(map[string]string, len(all))
+	for id, member := range all {
+		names[id] = member.Name
+	}
+	d.mu.Lock()
+	d.names = names
+	d.mu.Unlock()
+
+	members := make(map[string]nodepool.Member, len(ids))
+	for _, id := range ids {
+		if member, joined := all[id]; joined {
+			members[id] = member
+		}
+	}
+	return members, nil
+}
+
+// get returns the member's Node, or nil if it is gone. Nodes are named after
+// addresses, so the name may have passed to another server.
+func (d *Drainer) get(ctx context.Context, member nodepool.Member) (*corev1.Node, error) {
+	node, err := d.client.CoreV1().Nodes().Get(ctx, member.Name, metav1.GetOptions{})
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case member.ID == "" || idOf(node) != member.ID:
+		return nil, nil
+	}
+	return node, nil
+}
+
+func idOf(node *corev1.Node) string {
+	return node.Spec.ProviderID[strings.LastIndex(node.Spec.ProviderID, "/")+1:]
+}
+
+func ready(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+	})
+}
+
+// settingUp reports whether the node is Ready but takes no pods yet.
+func settingUp(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool {
+		return t.Key == "node.cloudprovider.kubernetes.io/uninitialized" || t.Key == corev1.TaintNodeNetworkUnavailable
+	})
+}
+
+func memberOf(node *corev1.Node) nodepool.Member {
+	return nodepool.Member{
+		ID: idOf(node), Name: node.Name,
+		Ready:         ready(node) && !settingUp(node),
+		Unschedulable: node.Spec.Unschedulable,
+		Draining:      metav1.HasAnnotation(node.ObjectMeta, cordonedAnnotation),
+		Shielded:      metav1.HasAnnotation(node.ObjectMeta, shieldedAnnotation),
+	}
+}

@@ -1,0 +1,99 @@
+package drain
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// FromKubeconfig returns a Drainer for the kubeconfig's current context.
+//
+// The kubeconfig may come from a tenant, so it is refused if any of its entries
+// could run a program, read a file, or send credentials anywhere but to a
+// verified server. The error names the cause and quotes nothing.
+func FromKubeconfig(kubeconfig []byte, settings nodepool.Drain) (nodepool.Drainer, error) {
+	// The library's own errors quote the text, so none is passed on.
+	loaded, err := clientcmd.Load(kubeconfig)
+	if err != nil {
+		return nil, errors.New("kubeconfig: it is not a kubeconfig in YAML or JSON")
+	}
+	if causes := hazards(loaded); len(causes) > 0 {
+		return nil, fmt.Errorf("kubeconfig: refused for %s; give an https server with inline certificates or a token", strings.Join(causes, ", "))
+	}
+	config, err := clientcmd.NewNonInteractiveClientConfig(*loaded, "", &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	if err != nil {
+		return nil, errors.New("kubeconfig: current-context must name a context with a cluster and one complete set of credentials")
+	}
+	client, err := clientFor(config)
+	if err != nil {
+		return nil, errors.New("kubeconfig: its certificate or key data is not valid PEM")
+	}
+	return New(client, settings), nil
+}
+
+func hazards(config *clientcmdapi.Config) []string {
+	var causes []string
+	note := func(found bool, cause string) {
+		if found {
+			causes = append(causes, cause)
+		}
+	}
+	for _, cluster := range config.Clusters {
+		server, err := url.Parse(cluster.Server)
+		note(err != nil || server.Scheme != "https" || server.Hostname() == "", "a server that is not an https URL")
+		note(err == nil && server.User != nil, "credentials in the server's URL")
+		note(cluster.InsecureSkipTLSVerify, "TLS verification off (insecure-skip-tls-verify)")
+		note(cluster.ProxyURL != "", "a proxy (proxy-url)")
+		note(cluster.CertificateAuthority != "", "a file path (certificate-authority)")
+	}
+	for _, user := range config.AuthInfos {
+		note(user.Exec != nil, "an exec plugin (exec)")
+		note(user.AuthProvider != nil, "an auth plugin (auth-provider)")
+		note(user.ClientCertificate != "", "a file path (client-certificate)")
+		note(user.ClientKey != "", "a file path (client-key)")
+		note(user.TokenFile != "", "a file path (tokenFile)")
+	}
+	slices.Sort(causes)
+	return slices.Compact(causes)
+}
+
+func clientFor(config *rest.Config) (kubernetes.Interface, error) {
+	config.UserAgent, config.Timeout = fieldManager, timeout
+	config.ContentType = runtime.ContentTypeProtobuf
+	config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
+	config.WarningHandler = rest.NoWarnings{}
+	// At the default of five calls a second a large pool could never be drained
+	// in one pass. The server has its own fair queues.
+	config.QPS = -1
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return withoutRetries{next} })
+	client, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	// A redirect would take the token along.
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return kubernetes.NewForConfigAndClient(config, client)
+}
+
+// withoutRetries keeps client-go from sleeping on a Retry-After, as it would
+// for a disruption budget that is being updated.
+type withoutRetries struct{ next http.RoundTripper }
+
+func (t withoutRetries) RoundTrip(r *http.Request) (*http.Response, error) {
+	response, err := t.next.RoundTrip(r)
+	if err == nil {
+		response.Header.Del("Retry-After")
+	}
+	return response, err
+}
