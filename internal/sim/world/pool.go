@@ -154,6 +154,9 @@ func (p *Pool) Members(g *Group) []*Node {
 
 // Spread orders offers so that the zones with the fewest of the pool's nodes come first.
 func (p *Pool) Spread(offers []Offer) {
+	if len(offers) < 2 {
+		return
+	}
 	used := map[string]int{}
 	for _, n := range p.Nodes {
 		used[n.Zone]++
