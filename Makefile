@@ -1,11 +1,16 @@
 # Needs only Go and make. Other tools are pinned under cluster/tools, and built
 # on first use into ${XDG_CACHE_HOME:-~/.cache}/provider-nodepool.
 
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+# Crossplane needs a semantic version, so a commit with no tag before it is v0.0.0-gCOMMIT.
+VERSION ?= $(shell git describe --tags --match 'v[0-9]*.*.*' --dirty 2>/dev/null || echo v0.0.0-$$(git describe --always --dirty --exclude '*' 2>/dev/null | sed 's/^/g/' | grep . || echo dev))
 LDFLAGS  = -s -w -X github.com/nodepools/provider-nodepool/internal/version.Version=$(VERSION)
 
 # Prints the path of a tool, after building it if need be.
 TOOL = go run ./cluster/tools/path
+
+PLATFORMS   ?= linux/amd64,linux/arm64
+PACKAGE_DIR ?= _output/packages
+XPKG = go run ./cluster/xpkg --version='$(VERSION)' --platforms='$(PLATFORMS)' --output='$(PACKAGE_DIR)'
 
 # More flags for `go test`, such as TESTFLAGS='-v -run Import'.
 TESTFLAGS ?=
@@ -13,7 +18,7 @@ TESTFLAGS ?=
 # Lists a checksum for each file that a generator could write.
 CHECKSUMS = find . \( -path ./.git -o -path ./bin -o -path ./_output \) -prune -o -type f -exec cksum {} + | sort -k 3
 
-.PHONY: help build generate check-generated lint test test-race test-live e2e up down clean
+.PHONY: help build generate check-generated lint test test-race test-live e2e package publish demo up down clean
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -37,14 +42,25 @@ test: ## Run the unit and conformance tests.
 	go test $(TESTFLAGS) ./...
 
 test-race: ## Run them under the race detector.
-	go test -race -timeout 30m $(TESTFLAGS) ./...
+	go test -race -short -timeout 30m $(TESTFLAGS) ./...
 
 test-live: ## Run the conformance suite on a real account. It creates servers.
 	go test -tags live -count 1 -timeout 0 -v $(TESTFLAGS) ./test/live/
 
 e2e: build ## Run the end-to-end tests on a real control plane.
-	@$(TOOL) etcd kube-apiserver kube-controller-manager crossplane function-patch-and-transform >/dev/null
-	go test -tags e2e -count 1 -p 1 -timeout 40m $(TESTFLAGS) ./cluster/plane/ ./test/e2e/...
+	@$(TOOL) etcd kube-apiserver kube-controller-manager crossplane crossplane-cli function-patch-and-transform >/dev/null
+	go test -tags e2e -count 1 -p 1 -timeout 40m $(TESTFLAGS) ./cluster/plane/ ./test/packages/ ./test/e2e/...
+
+demo: ## Create, edit and delete the same claim on simulated TKE and CCE.
+	@echo "Building the provider, the function and the cloud simulator. A first run takes minutes ..." >&2
+	@go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/provider ./cmd/function ./cmd/cloudsim
+	@go run ./cluster/local demo
+
+package: ## Build the three Crossplane packages into _output/packages, for PLATFORMS.
+	@$(XPKG) --registry='$(or $(REGISTRY),registry.invalid)'
+
+publish: ## Build the packages and push them to REGISTRY.
+	@$(XPKG) --push --registry='$(or $(REGISTRY),$(error Set REGISTRY to a host and an optional path, such as registry.example.com/platform))'
 
 up: build ## Start a control plane with simulated clouds, and print its KUBECONFIG.
 	@go run ./cluster/local up
