@@ -1,8 +1,8 @@
 # Needs only Go and make. Other tools are pinned under cluster/tools, and built
 # on first use into ${XDG_CACHE_HOME:-~/.cache}/provider-nodepool.
 
-# Crossplane needs a semantic version, so a commit with no tag before it is v0.0.0-gCOMMIT.
-VERSION ?= $(shell git describe --tags --match 'v[0-9]*.*.*' --dirty 2>/dev/null || echo v0.0.0-$$(git describe --always --dirty --exclude '*' 2>/dev/null | sed 's/^/g/' | grep . || echo dev))
+# Crossplane needs a semantic version, so a commit with no tag before it is v0.0.0-dev-COMMIT.
+VERSION ?= $(shell git describe --tags --match 'v[0-9]*.*.*' --dirty 2>/dev/null || echo v0.0.0-dev-$$(git describe --always --dirty --exclude '*' 2>/dev/null || echo unknown))
 LDFLAGS  = -s -w -X github.com/nodepools/provider-nodepool/internal/version.Version=$(VERSION)
 
 # Prints the path of a tool, after building it if need be.
