@@ -46,6 +46,8 @@ func moveTogether(field nodepool.Field) []nodepool.Field {
 		{"machine", "machine.instanceTypes"},
 		{"login", "login.keyPair"},
 		{"scaling", "huawei.priority", "huawei.scaleDownCooldownMinutes"},
+		{"dataDisks", "huawei.storage"},
+		{"huawei.scaleGroups", "machine.instanceTypes", "network.zones", "scaling"},
 		{"network.publicIP", "network.publicIP.chargeBy", "network.publicIP.type", "tencent.bandwidthPackageID"},
 	} {
 		if slices.Contains(group, field) {
