@@ -15,8 +15,12 @@ import (
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
-// loginUser is the only user that CCE sets a password for.
-const loginUser = "root"
+const (
+	// loginUser is the user whose password is set.
+	loginUser = "root"
+	// noScript replaces a removed script, since CCE may take "" for "no change".
+	noScript = "# no script\n"
+)
 
 // newPool returns the create request for a normalized spec.
 func newPool(spec nodepool.Spec) (nodePool, error) {
@@ -105,9 +109,15 @@ func mutableParamOf(spec nodepool.Spec, live mutableParam) mutableParam {
 		}
 		return &text
 	}
+	script := func(text string, live *string) *string {
+		if value(live) != "" {
+			text = cmp.Or(text, noScript)
+		}
+		return nonZero(encode(text))
+	}
 	return mutableParam{
-		PreInstall:  member(encode(spec.Scripts.PreInstall), live.PreInstall),
-		PostInstall: member(encode(spec.Scripts.PostInstall), live.PostInstall),
+		PreInstall:  script(spec.Scripts.PreInstall, live.PreInstall),
+		PostInstall: script(spec.Scripts.PostInstall, live.PostInstall),
 		ImageID:     member(spec.ImageID, live.ImageID),
 		Agency:      member(spec.NodeRole, live.Agency),
 		SpotPrice:   nonZero(value(spec.Billing.Spot).MaxPrice),

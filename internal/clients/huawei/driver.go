@@ -123,7 +123,7 @@ func (d *driver) List(ctx context.Context, clusterID string) ([]nodepool.Pool, e
 		// Without these, conditions cover one scale group and a failed delete reads as one in progress.
 		query: url.Values{"advanceStatus": {"true"}, "errorStatus": {"true"}},
 		read: reply.read(func(p *nodePool) string {
-			if p.Metadata.UID != defaultPool && p.Spec.Template.RootVolume.Type == "" {
+			if t := &p.Spec.Template; p.Metadata.UID != defaultPool && t.Flavor == "" && t.Labels == nil {
 				return "" // A pool without its template would read as unmarked.
 			}
 			return p.Metadata.UID

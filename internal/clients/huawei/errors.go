@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"regexp"
+	"strings"
 
 	"github.com/nodepools/provider-nodepool/internal/clients/wire"
 	"github.com/nodepools/provider-nodepool/internal/redact"
@@ -70,6 +71,9 @@ func refusal(reply *http.Response, body []byte, c call) *nodepool.CloudError {
 	if code == "" {
 		message = fmt.Sprintf("HTTP %d without an error code", reply.StatusCode)
 	}
+	if id != "" {
+		message = strings.ReplaceAll(message, id, "(hidden)")
+	}
 	kind := cmp.Or(kindByCode[e.Code], kindByCode[e.AltCode], kindByStatus(reply.StatusCode, code, c))
 	if reply.StatusCode >= http.StatusInternalServerError {
 		kind = nodepool.ErrOutcomeUnknown
@@ -80,7 +84,7 @@ func refusal(reply *http.Response, body []byte, c call) *nodepool.CloudError {
 	return &nodepool.CloudError{
 		Kind:       kind,
 		Code:       redact.Text(code, c.secrets...),
-		Message:    redact.Text(signingDetail.ReplaceAllString(message, ""), append(c.secrets, id)...),
+		Message:    redact.Text(signingDetail.ReplaceAllString(message, ""), c.secrets...),
 		RequestID:  redact.Text(id),
 		RetryAfter: wire.RetryAfter(reply.Header),
 	}

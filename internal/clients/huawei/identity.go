@@ -21,11 +21,13 @@ const (
 
 type keySource func(context.Context) (wire.Keys, error)
 
+func fixedKeys(keys wire.Keys) keySource {
+	return func(context.Context) (wire.Keys, error) { return keys, nil }
+}
+
 func (d *driver) keySource() keySource {
 	c := d.account.Credentials
-	keys := func(context.Context) (wire.Keys, error) {
-		return wire.Keys{ID: c.AccessKeyID, Secret: c.SecretAccessKey, Token: c.SecurityToken}, nil
-	}
+	keys := fixedKeys(wire.Keys{ID: c.AccessKeyID, Secret: c.SecretAccessKey, Token: c.SecurityToken})
 	if c.WebIdentity != nil {
 		keys = wire.Renew(d.exchangeToken).Get
 	}

@@ -26,6 +26,7 @@ func normalize(original nodepool.Spec, existing *nodepool.Spec) nodepool.Spec {
 	} else {
 		takeLiveSpelling(&spec, live)
 	}
+	spec.Scripts = nodepool.Scripts{PreInstall: unlessNoScript(spec.Scripts.PreInstall), PostInstall: unlessNoScript(spec.Scripts.PostInstall)}
 	normalizeDisks(&spec, live)
 	normalizeGroups(&spec, live)
 
@@ -167,7 +168,9 @@ func reach(field nodepool.Field, spec, live nodepool.Spec) nodepool.Reach {
 		newPool = spec.Huawei.ServerGroupID != ""
 	case fieldPublicIP:
 		ip := spec.Network.PublicIP
-		newPool = ip == nil || leavesPrepaid && ip.ChargeBy == nodepool.ChargeByTraffic
+		// How an address is charged follows the billing mode.
+		newBilling := (live.Billing.Prepaid == nil) != (spec.Billing.Prepaid == nil)
+		newPool = ip == nil || newBilling && ip.ChargeBy != cmp.Or(value(live.Network.PublicIP).ChargeBy, nodepool.ChargeByBandwidth)
 	case "systemDisk.type", "systemDisk.iops", "systemDisk.throughputMBps":
 		newPool = hourlyOnly(spec.SystemDisk)
 	case "systemDisk.huawei.passthrough":

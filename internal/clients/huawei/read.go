@@ -189,5 +189,12 @@ func readScript(encoded *string) string {
 	if err != nil {
 		return *encoded // Someone stored it unencoded. It must not read as no script.
 	}
-	return string(script)
+	return unlessNoScript(string(script))
+}
+
+func unlessNoScript(script string) string {
+	if script == noScript {
+		return ""
+	}
+	return script
 }

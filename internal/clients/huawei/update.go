@@ -74,7 +74,7 @@ func (n native) baseUpdate(target nodepool.Spec) poolUpdate {
 		OS:              cmp.Or(target.OS, live.OS),
 		Labels:          labelsOf(target),
 		Taints:          taintsOf(target.Taints),
-		Tags:            tagsOf(target.Tags),
+		Tags:            tagsOf(target.Tags), // CCE refuses its own tags in a request.
 		WaitPostInstall: live.WaitPostInstall,
 	}
 	for key, text := range live.Labels {
@@ -87,11 +87,6 @@ func (n native) baseUpdate(target nodepool.Spec) poolUpdate {
 	}
 	if mark, ok := n.nextKubeletMark(target.KubeletArgs); ok {
 		t.Labels[kubeletLabel] = mark
-	}
-	for _, x := range live.Tags {
-		if cloudTag(x.Key) {
-			t.Tags = append(t.Tags, x)
-		}
 	}
 	return poolUpdate{
 		Metadata: metadata{Name: target.Name},
