@@ -59,7 +59,8 @@ func (c *Client) Plan(ctx context.Context, req Request) (Plan, error) {
 }
 
 // Apply plans from a new read and takes one step: at most one write to the
-// cloud, never waiting for its effect. It returns the plan that it acted on.
+// cloud or one batch of node removals, never waiting for the effect.
+// It returns the plan that it acted on.
 // Call it again after the plan's Recheck until the plan is Done.
 func (c *Client) Apply(ctx context.Context, req Request) (Plan, error) {
 	return c.visit(ctx, req, func(v *visit) (Plan, error) { return v.apply(ctx, 0) })

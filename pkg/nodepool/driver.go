@@ -113,6 +113,8 @@ type Node struct {
 	// Created is by the cloud's clock, and zero if the cloud does not say yet.
 	Created time.Time
 	State   NodeState
+	// Prepaid is the server's own billing, which may differ from its pool's.
+	Prepaid bool
 }
 
 // NodeState is where a node is in its life, as the cloud sees it.

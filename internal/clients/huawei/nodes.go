@@ -15,6 +15,9 @@ import (
 // maxPages stops a listing whose markers never end.
 const maxPages = 100
 
+// maxRemovals keeps one call of RemoveNodes short.
+const maxRemovals = 50
+
 type node struct {
 	Metadata struct {
 		metadata
@@ -79,7 +82,9 @@ func (d *driver) Nodes(ctx context.Context, pool nodepool.Pool) ([]nodepool.Node
 	found, err := d.poolNodes(ctx, pool)
 	var nodes []nodepool.Node
 	for _, n := range found {
-		nodes = append(nodes, nodepool.Node{ID: n.Metadata.UID, Created: readTime(n.Metadata.Created), State: nodeStates[n.Status.Phase]})
+		nodes = append(nodes, nodepool.Node{
+			ID: n.Metadata.UID, Created: readTime(n.Metadata.Created), State: nodeStates[n.Status.Phase], Prepaid: n.Spec.BillingMode != billingHourly,
+		})
 	}
 	return nodes, err
 }
@@ -90,14 +95,13 @@ func readTime(text string) time.Time {
 	return t.UTC()
 }
 
-// RemoveNodes deletes one node, as CCE has no call for several.
+// RemoveNodes deletes the nodes one by one, as CCE has no call for several.
 func (d *driver) RemoveNodes(ctx context.Context, pool nodepool.Pool, nodes []nodepool.Node) error {
-	i := slices.IndexFunc(nodes, func(n nodepool.Node) bool { return n.State != nodepool.NodeDeleting })
-	if i < 0 {
-		return nil
-	}
-	if err := d.cce(ctx, call{operation: "DeleteNode", method: http.MethodDelete}, pool.Spec.ClusterID, "nodes", nodes[i].ID); !notFound(err) {
-		return err
+	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n nodepool.Node) bool { return n.State == nodepool.NodeDeleting })
+	for _, n := range nodes[:min(len(nodes), maxRemovals)] {
+		if err := d.cce(ctx, call{operation: "DeleteNode", method: http.MethodDelete}, pool.Spec.ClusterID, "nodes", n.ID); err != nil && !notFound(err) {
+			return err
+		}
 	}
 	return nil
 }

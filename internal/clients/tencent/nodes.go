@@ -15,8 +15,29 @@ const (
 	addedByHand  = "MANUALLY_ADDED"
 )
 
+type server struct {
+	InstanceID         string `json:"InstanceId"`
+	InstanceChargeType string
+}
+
+func (s server) id() string { return s.InstanceID }
+
+type serversRequest struct {
+	InstanceIDs []string `json:"InstanceIds"`
+	Limit       int
+}
+
+type serversReply struct {
+	outcome
+	InstanceSet rows[server]
+	TotalCount  *int
+}
+
+func (r serversReply) whole() bool { return r.InstanceSet.all(r.TotalCount) }
+
 // Nodes goes by the scaling group, which knows a server from the moment it
-// orders it. Only TKE knows whether the server has become a node.
+// orders it. Only TKE knows whether the server has become a node, and only CVM
+// whether someone has since made it prepaid.
 func (d driver) Nodes(ctx context.Context, pool nodepool.Pool) ([]nodepool.Node, error) {
 	instances, err := d.groupInstances(ctx, pool)
 	if err != nil || len(instances) == 0 {
@@ -26,11 +47,22 @@ func (d driver) Nodes(ctx context.Context, pool nodepool.Pool) ([]nodepool.Node,
 	if err != nil {
 		return nil, err
 	}
+	servers, err := byID(idsOf(instances), func(ids []string) ([]server, error) {
+		var reply serversReply
+		err := d.call(ctx, cvm.action("DescribeInstances"), serversRequest{ids, pageSize}, &reply)
+		return reply.InstanceSet.items, err
+	})
+	if err != nil {
+		return nil, err
+	}
 	states := toMap(joined, func(n clusterNode) (string, string) { return n.InstanceID, n.InstanceState })
 	nodes := make([]nodepool.Node, len(instances))
 	for i, instance := range instances {
 		created, _ := time.Parse(time.RFC3339, instance.AddTime) // Zero until the cloud says.
-		nodes[i] = nodepool.Node{ID: instance.InstanceID, Created: created, State: nodeState(instance.LifeCycleState, states[instance.InstanceID])}
+		nodes[i] = nodepool.Node{
+			ID: instance.InstanceID, Created: created, State: nodeState(instance.LifeCycleState, states[instance.InstanceID]),
+			Prepaid: servers[instance.InstanceID].InstanceChargeType == "PREPAID",
+		}
 	}
 	return nodes, nil
 }

@@ -27,17 +27,20 @@ func TestNodes(t *testing.T) {
 		`{"InstanceId":"ins-failed","InstanceState":"failed"}`,
 		`{"InstanceId":"ins-stopped","InstanceState":"running"}`,
 		`{"InstanceId":"ins-leaving","InstanceState":"running"}`)}
+	cloud.replies["DescribeInstances"] = []string{set("InstanceSet",
+		`{"InstanceId":"ins-ready","InstanceChargeType":"POSTPAID_BY_HOUR"}`, `{"InstanceId":"ins-stopped","InstanceChargeType":"PREPAID"}`)}
 	nodes, err := d.Nodes(t.Context(), pool)
 	must(t, err)
 	same(t, "nodes", []nodepool.Node{
 		{ID: "ins-ready", State: nodepool.NodeRunning, Created: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)},
 		{ID: "ins-ordered"}, {ID: "ins-joining"},
-		{ID: "ins-failed", State: nodepool.NodeFailed}, {ID: "ins-stopped", State: nodepool.NodeFailed},
+		{ID: "ins-failed", State: nodepool.NodeFailed}, {ID: "ins-stopped", State: nodepool.NodeFailed, Prepaid: true},
 		{ID: "ins-leaving", State: nodepool.NodeDeleting},
 	}, nodes)
 	cloud.expect(t,
 		call{"DescribeAutoScalingInstances", `{"Filters":[{"Name":"auto-scaling-group-id","Values":["asg-1"]}],"Offset":0,"Limit":100}`},
-		nodesQuery("AUTOSCALING_ADDED"))
+		nodesQuery("AUTOSCALING_ADDED"),
+		call{"DescribeInstances", `{"InstanceIds":["ins-ready","ins-ordered","ins-joining","ins-failed","ins-stopped","ins-leaving"],"Limit":100}`})
 }
 
 func nodesQuery(added string) call {
@@ -71,6 +74,7 @@ func TestNodesAreAllOrNothing(t *testing.T) {
 	}, func(t *testing.T, tc testCase) {
 		cloud, d, pool := stored{}.read(t)
 		cloud.replies["DescribeAutoScalingInstances"], cloud.replies["DescribeClusterInstances"] = tc.pages, []string{set("InstanceSet")}
+		cloud.replies["DescribeInstances"] = []string{set("InstanceSet")}
 		if nodes, err := d.Nodes(t.Context(), pool); len(nodes) != tc.count || !errors.Is(err, tc.err) {
 			t.Errorf("Nodes = %d nodes, %v; want %d, %v", len(nodes), err, tc.count, tc.err)
 		}
