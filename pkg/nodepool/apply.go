@@ -3,7 +3,6 @@ package nodepool
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 )
@@ -18,6 +17,11 @@ func (v *visit) apply(ctx context.Context, maxAge time.Duration) (Plan, error) {
 	}
 	if err != nil || !plan.Due() {
 		return plan, err
+	}
+	if v.req.Approve != nil {
+		if err := v.req.Approve(plan); err != nil {
+			return plan, err
+		}
 	}
 
 	o := v.owner
@@ -46,7 +50,7 @@ func (v *visit) execute(ctx context.Context, next *step) ([]Field, error) {
 	case next.update != nil:
 		return v.update(ctx, *next.update)
 	case next.scale != nil:
-		return []Field{fieldSize}, v.driver.Scale(ctx, next.scale.pool, next.scale.size)
+		return v.scale(ctx, next.scale)
 	case next.nodes != nil:
 		return v.retire(ctx, next.nodes)
 	default:
@@ -106,50 +110,4 @@ func (v *visit) update(ctx context.Context, update Update) ([]Field, error) {
 		fields = update.Changed
 	}
 	return fields, err
-}
-
-func (v *visit) retire(ctx context.Context, next *nodeStep) ([]Field, error) {
-	for _, node := range next.release {
-		if err := v.drainer.Release(ctx, node); err != nil {
-			return nil, fmt.Errorf("drain: %w", err)
-		}
-	}
-	for _, node := range next.shield {
-		if err := v.drainer.Shield(ctx, node); err != nil {
-			return nil, fmt.Errorf("drain: %w", err)
-		}
-	}
-	drained, err := v.drain(ctx, next.retire)
-	if err != nil || len(drained) == 0 {
-		return nil, err
-	}
-	pool := drained[0].pool
-	var nodes []Node
-	for _, n := range drained {
-		if n.pool == pool {
-			nodes = append(nodes, n.Node)
-		}
-	}
-	return []Field{fieldNodes}, v.driver.RemoveNodes(ctx, *pool, nodes)
-}
-
-// drain makes one pass over the nodes and returns those that hold no more pods.
-func (v *visit) drain(ctx context.Context, nodes []poolNode) ([]poolNode, error) {
-	var drained []poolNode
-	var holding []string
-	for _, n := range nodes {
-		if n.joined() {
-			lines, err := v.drainer.Drain(ctx, n.member)
-			if err != nil {
-				return nil, fmt.Errorf("drain: %w", err)
-			}
-			if holding = append(holding, lines...); len(lines) > 0 {
-				continue
-			}
-		}
-		drained = append(drained, n)
-	}
-	slices.Sort(holding)
-	v.owner.recall.holding = holding
-	return drained, nil
 }

@@ -119,6 +119,8 @@ type createStep struct {
 type scaleStep struct {
 	pool Pool
 	size Size
+	// confirm holds the write back if the pool's counts have moved since they were read.
+	confirm bool
 }
 
 // A nodeStep works on the pool's cluster, and removes the nodes that prove drained.

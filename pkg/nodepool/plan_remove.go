@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 )
 
 // planRemove deletes every pool that is the owner's. A pool that is not counts as absent.
@@ -35,7 +36,8 @@ func (p *planner) planRemove() error {
 	}
 	p.plan.Warnings = append(p.plan.Warnings, p.leftovers...)
 
-	next := &deleteStep{pool: standing[0]}
+	// The current pool goes last, so that the status and the protection stay its own.
+	next := &deleteStep{pool: standing[len(standing)-1]}
 	if total := p.plan.Status.Nodes.Total; total > 0 && p.req.Spec.Drain == nil {
 		p.warn("deleting destroys %s without draining; their pods are killed", countNodes(total))
 	} else if total > 0 {
@@ -49,6 +51,19 @@ func (p *planner) planRemove() error {
 
 func (p *planner) drainForDelete(pools []Pool, next *deleteStep) error {
 	p.plan.Rollout = &Rollout{Nodes: p.plan.Status.Nodes.Total}
+	nodes, err := p.poolNodes(pools, "")
+	if err != nil {
+		return err
+	}
+	if p.members == nil {
+		return &need{kind: needMembers}
+	}
+	if p.wrongCluster(nodes) {
+		return nil
+	}
+	if p.markForDrain(pools[0]); p.busy() {
+		return nil
+	}
 	// Evicted pods would make the autoscaler grow the pools that are about to go.
 	for _, pool := range pools {
 		if pool.Spec.Scaling.Autoscaling != nil && pool.State != PoolPartial {
@@ -56,16 +71,21 @@ func (p *planner) drainForDelete(pools []Pool, next *deleteStep) error {
 			return nil
 		}
 	}
-	nodes, err := p.poolNodes()
-	if err != nil {
-		return err
-	}
-	nodes = slices.DeleteFunc(nodes, func(n poolNode) bool { return n.State == NodeDeleting })
-	if why := p.unreachable(nodes); why != "" {
-		p.wait(StateStalled, why)
-		return nil
-	}
-	next.drain = nodes
-	p.plan.State, p.plan.Message = StateDraining, "draining "+countNodes(len(nodes))+p.recall.holdingNodes()
+	next.drain = slices.DeleteFunc(nodes, poolNode.deleting)
+	p.plan.State, p.plan.Message = StateDraining, "draining "+countNodes(len(next.drain))+p.recall.holdingNodes()
 	return nil
+}
+
+// markForDrain lets a later Ensure lift the cordons of a deletion that was
+// abandoned. The deletion goes on without the mark if the pool cannot take it.
+func (p *planner) markForDrain(pool Pool) {
+	c := &comparison{pool: pool, live: pool.Spec, want: p.req.Spec}
+	c.live.Labels, c.marks = splitMarks(pool.Spec.Labels)
+	switch {
+	case c.marks[rolloutLabel] != "" || p.unmarked || pool.State == PoolPartial || p.recall.refusal(FieldMarks, p.now) != nil:
+	case pool.State == PoolBusy:
+		p.waiting = true
+	default:
+		p.updateWith(c.remark(p.rules, rolloutLabel, strconv.Itoa(p.plan.Status.Nodes.Desired)))
+	}
 }

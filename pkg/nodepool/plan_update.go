@@ -7,8 +7,6 @@ import (
 	"slices"
 )
 
-const needsNewPool = "needs a new pool: set updateStrategy.type to RollingUpdate, create another NodePool, or revert the edit"
-
 // planUpdate works on a pool in this order: the mark, the fields, the record
 // of which nodes are outdated, and last the nodes and the size, so that new
 // nodes are made from the new template.
@@ -56,7 +54,7 @@ func (p *planner) planUpdate(pool Pool) error {
 		return r.planNodes()
 	}
 	p.resize(pool, p.req.Spec.Scaling.size(pool.Status.Nodes.Desired))
-	if nodes := pool.Status.Nodes; nodes.Ready != nodes.Desired || nodes.Total != nodes.Desired {
+	if nodes := pool.Status.Nodes; p.createPending() || nodes.Ready != nodes.Desired || nodes.Total != nodes.Desired {
 		p.waiting = true
 	}
 	return nil
@@ -79,20 +77,13 @@ func (p *planner) weigh(c *comparison) {
 		}
 		switch {
 		case change.Waits != "":
-		case change.Reach == ReachNewPool && !p.rolls():
-			change.Waits = needsNewPool
+		case change.Reach == ReachNewPool && p.whyNotRolling() != "":
+			change.Waits = "needs a new pool: " + p.whyNotRolling() + "; else create another NodePool, or revert the edit"
 		case err != nil:
 			change.Waits = err.Error()
 			p.plan.Blocked = cmp.Or(p.plan.Blocked, fmt.Errorf("%s: %w", change.Field, err))
 		}
 	}
-}
-
-// rolls reports whether the spec lets nodes be replaced now.
-func (p *planner) rolls() bool {
-	strategy := p.req.Spec.UpdateStrategy
-	return strategy.Type == RollingUpdate && !strategy.Paused &&
-		!slices.ContainsFunc(p.pools, func(pool Pool) bool { return pool.Spec.Billing.Prepaid != nil })
 }
 
 // templateMoves reports whether the spec is taking the template somewhere new.
@@ -127,7 +118,7 @@ func (p *planner) present(c *comparison, r *rollout) {
 	if !r.begun {
 		p.plan.Changes = append(p.plan.Changes, sizeChanges(c.pool, size)...)
 	}
-	p.warnOfEvictions(c, size)
+	p.warnOfEvictions(c, r.ordered()-r.most())
 	if r.active() || r.needsSuccessor() {
 		p.plan.Rollout = r.summary()
 	}
@@ -160,20 +151,22 @@ func (p *planner) standing(c *comparison, applicable []Change) (State, string) {
 		return StateUpdating, "changing " + joinFields(applicable)
 	case len(twins) > 0:
 		return StateDuplicate, fmt.Sprintf("pool %s has the same mark as %s and is not managed; delete it in the cloud", twins[0].Status.ID, c.pool.Status.ID)
-	case p.req.Spec.UpdateStrategy.Paused && (outdated > 0 || len(waiting) > 0):
+	case p.req.Spec.UpdateStrategy.Paused && p.req.Spec.UpdateStrategy.Type == RollingUpdate && (outdated > 0 || len(waiting) > 0):
 		return StatePaused, fmt.Sprintf("the rollout is paused with %s outdated", countNodes(outdated))
-	case len(waiting) > 0:
+	case len(waiting) > 0 && waiting[0].Waits != "":
 		return StateNeedsNewPool, joinFields(waiting) + ": " + waiting[0].Waits
+	case p.plan.Rollout != nil:
+		return StateRollingOut, p.plan.Rollout.progress()
 	case outdated > 0:
-		return StateNodesOutdated, countNodes(outdated) + " made to an earlier spec; set updateStrategy.type to RollingUpdate to replace them"
+		return StateNodesOutdated, p.leftOutdated()
 	default:
 		return StateUpToDate, ""
 	}
 }
 
-func (p *planner) warnOfEvictions(c *comparison, size Size) {
+func (p *planner) warnOfEvictions(c *comparison, surplus int) {
 	nodes := c.pool.Status.Nodes
-	if gone := min(nodes.Desired, nodes.Total) - size.Desired; gone > 0 && p.req.Spec.Drain == nil {
+	if gone := surplus - max(p.plan.Status.Nodes.Desired-p.plan.Status.Nodes.Total, 0); gone > 0 && p.req.Spec.Drain == nil {
 		p.warn("scaling in removes %s of the cloud's choosing without draining; their pods are killed", countNodes(gone))
 	}
 	reachesNodes := func(change Change) bool { return change.Field == FieldTaints && change.Reach == ReachRunningNodes }
@@ -221,8 +214,10 @@ func (p *planner) planFields(c *comparison) error {
 func (p *planner) nextHistory(c *comparison) (history, error) {
 	h := c.history
 	if !h.changing {
-		h.changing = c.templateMoves()
-		return h, nil
+		if c.templateMoves() {
+			return p.departing(c), nil
+		}
+		return p.restated(c), nil
 	}
 	if c.templateUnsettled() {
 		return h, nil
@@ -231,7 +226,8 @@ func (p *planner) nextHistory(c *comparison) (history, error) {
 		return h, &need{kind: needNodes, pools: p.pools}
 	}
 	nodes := filter(p.nodes[c.pool.Status.ID], func(n Node) bool { return n.State != NodeDeleting })
-	if slices.ContainsFunc(nodes, func(n Node) bool { return n.Created.IsZero() }) {
+	if slices.ContainsFunc(nodes, func(n Node) bool { return n.Created.IsZero() && n.State == NodeStarting }) {
+		p.waiting = true
 		return h, nil
 	}
 	return h.closed(c.digest, nodes), nil
@@ -258,6 +254,6 @@ func (p *planner) resize(pool Pool, size Size) {
 	case pool.State != PoolActive:
 		p.waiting = true
 	default:
-		p.take(fieldSize, &step{scale: &scaleStep{pool, size}})
+		p.take(fieldSize, &step{scale: &scaleStep{pool: pool, size: size}})
 	}
 }

@@ -7,12 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
-
-// readyDeadline is how long a new node may take to turn Ready before the
-// rollout is called stalled. It goes on by itself if the node then does.
-const readyDeadline = 15 * time.Minute
 
 var generationSuffix = regexp.MustCompile(`-g([0-9]+)$`)
 
@@ -64,6 +59,7 @@ func (r *rollout) planSuccessor() error {
 		}
 		if len(c.needsNewPool()) == 0 {
 			r.updateWith(c.update(r.rules, nil, merged(c.marks, map[string]string{OwnerLabel: mark{r.hash, generation}.String(), rolloutLabel: size})))
+			r.withholdTemplate(r.plan.Blocked)
 			return nil
 		}
 	}
@@ -74,20 +70,24 @@ func (r *rollout) planSuccessor() error {
 		return nil
 	}
 	r.block(fmt.Errorf("cannot make the successor pool: %w", err))
+	r.withholdTemplate(err)
+	return nil
+}
+
+// withholdTemplate holds back, if no pool could take over, the changes that
+// need one and those that were meant for its servers.
+func (r *rollout) withholdTemplate(err error) {
+	if r.busy() {
+		return
+	}
+	r.plan.Rollout = nil
 	for _, changes := range [][]Change{r.target.changes, r.plan.Changes} {
-		for i := range changes {
-			if changes[i].Reach == ReachNewPool {
+		for i, change := range changes {
+			if change.Reach == ReachNewPool || change.outdates {
 				changes[i].Waits = err.Error()
 			}
 		}
 	}
-	// The other changes to the template were meant for the new pool's servers.
-	for i, change := range r.target.changes {
-		if change.outdates {
-			r.target.changes[i].Waits = err.Error()
-		}
-	}
-	return nil
 }
 
 // successorSpec is the current pool with every change applied, so that what
