@@ -41,6 +41,10 @@ type Request struct {
 	// It is called only when nodes are to be removed.
 	Drainer func(context.Context) (Drainer, error)
 
+	// Approve, if set, sees the plan behind each step just before the step is
+	// taken. An error stops the step, and is returned.
+	Approve func(Plan) error
+
 	// Record is the last record that Save stored.
 	Record Record
 	// Save, if set, stores a changed record. A create is sent only after Save
