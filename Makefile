@@ -18,7 +18,7 @@ TESTFLAGS ?=
 # Lists a checksum for each file that a generator could write.
 CHECKSUMS = find . \( -path ./.git -o -path ./bin -o -path ./_output \) -prune -o -type f -exec cksum {} + | sort -k 3
 
-.PHONY: help build generate check-generated lint test test-race test-live e2e package publish demo up down clean
+.PHONY: help build generate check-generated lint test test-race test-live e2e package publish quickstart demo up down clean
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -61,6 +61,11 @@ package: ## Build the three Crossplane packages into _output/packages, for PLATF
 
 publish: ## Build the packages and push them to REGISTRY.
 	@$(XPKG) --push --registry='$(or $(REGISTRY),$(error Set REGISTRY to a host and an optional path, such as registry.example.com/platform))'
+
+quickstart: ## Take one manifest through plan and apply on both simulated clouds, with the CLI alone.
+	@echo "Building nodepoolctl and cloudsim into bin/ ..." >&2
+	@go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/nodepoolctl ./cmd/cloudsim
+	@examples/quickstart/run.sh bin
 
 up: build ## Start a control plane with simulated clouds, and print its KUBECONFIG.
 	@go run ./cluster/local up

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nodepools/provider-nodepool/internal/cli/fleet"
+	"github.com/nodepools/provider-nodepool/internal/cli/render"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+type changeFlags struct {
+	Cloud    cloudFlags    `embed:""`
+	Yes      bool          `short:"y" help:"Go ahead without asking. Needed when standard input is not a terminal."`
+	Timeout  time.Duration `default:"1h" help:"How long to work once the plan is confirmed, or 0 for no limit."`
+	Parallel int           `default:"10" help:"How many pools to work on at once."`
+}
+
+type applyCommand struct {
+	Flags changeFlags `embed:""`
+}
+
+func (applyCommand) Help() string {
+	return `Shows the plan, asks, and waits until each pool has its nodes. It does nothing more destructive than the plan that it showed. After Ctrl-C or a timeout, run it again to carry on.
+
+Examples:
+
+  nodepoolctl apply -f pool.yaml -f config.yaml
+  nodepoolctl apply -f pools/ --yes --timeout 2h`
+}
+
+func (c applyCommand) Run(r *run) error { return c.Flags.run(r, false) }
+
+type deleteCommand struct {
+	Flags changeFlags `embed:""`
+}
+
+func (deleteCommand) Help() string {
+	return `Shows the plan, asks, and waits until the pools are gone. It deletes only pools that carry the manifest's owner mark, and only if the management policies allow Delete.
+
+Examples:
+
+  nodepoolctl delete -f pool.yaml -f config.yaml
+  nodepoolctl delete -f claim.yaml --yes`
+}
+
+func (c deleteCommand) Run(r *run) error { return c.Flags.run(r, true) }
+
+func (f changeFlags) run(r *run, deleting bool) error {
+	if f.Parallel < 1 || f.Timeout < 0 {
+		return errors.New("--parallel must be at least 1, and --timeout must not be negative")
+	}
+	pools, err := f.Cloud.plan(r, deleting)
+	if err != nil {
+		return err
+	}
+	report := render.NewReport(pools, nil)
+	r.print(report.Text(r.Colour))
+	r.tell("error", report.Errors...)
+	if r.writeErr != nil {
+		return errReported
+	}
+	if !f.Yes && slices.ContainsFunc(pools, (*fleet.Pool).Writes) {
+		if err := r.confirm(); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(pools, (*fleet.Pool).Unsettled) {
+		f.apply(r, pools)
+		r.print(render.Outcome(pools))
+		report = render.NewReport(pools, nil)
+		r.tell("error", report.Errors...)
+	}
+	for _, p := range pools {
+		if errors.Is(p.Err, fleet.ErrUnseen) {
+			r.tell("warning", fmt.Sprintf("%s may have been created, and is not listed yet: wait %s before the next run, or it may be created twice", p.Name(), nodepool.SettleWindow))
+		}
+	}
+	if len(report.Errors) > 0 {
+		return errReported
+	}
+	return nil
+}
+
+func (r *run) confirm() error {
+	if !r.Interactive {
+		return errors.New("nothing was changed: standard input is not a terminal, so there is nobody to ask; pass --yes to go ahead")
+	}
+	if _, err := io.WriteString(r.Stderr, "Go ahead? Only yes will do: "); err != nil {
+		return err
+	}
+	answer, err := unlessStopped(r, func() (string, error) { return bufio.NewReader(r.Stdin).ReadString('\n') })
+	if err != nil || strings.TrimSpace(answer) != "yes" {
+		return errors.New("nothing was changed: the answer was not yes")
+	}
+	return nil
+}
+
+func (f changeFlags) apply(r *run, pools []*fleet.Pool) {
+	stop := r.stop
+	if f.Timeout > 0 {
+		var cancel context.CancelFunc
+		stop, cancel = context.WithTimeoutCause(stop, f.Timeout, fmt.Errorf("timed out after %s", f.Timeout))
+		defer cancel()
+	}
+	defer context.AfterFunc(stop, func() {
+		r.tell("note", "stopping once the writes in flight have finished; run the command again to carry on. Another Ctrl-C exits at once.")
+	})()
+	progress := render.NewProgress(r)
+	fleet.Applier{Parallel: f.Parallel, Progress: progress.Looked, Finished: progress.Finished}.Apply(r.abort, stop, pools)
+}

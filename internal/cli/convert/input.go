@@ -1,0 +1,154 @@
+package convert
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+
+	tfjson "github.com/crossplane/upjet/v2/pkg/resource/json"
+
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/internal/cli/manifest"
+)
+
+// input gathers the pools of state files and manifests.
+type input struct {
+	resources []resource
+	skipped   []string
+}
+
+func (in *input) skip(origin, why string) {
+	in.skipped = append(in.skipped, origin+" is skipped: "+why)
+}
+
+func (in *input) read(file manifest.File) error {
+	var head struct {
+		Version          int    `json:"version"`
+		TerraformVersion string `json:"terraform_version"`
+	}
+	switch err := json.Unmarshal(file.Text, &head); {
+	case head.Version == 4:
+		return in.readState(file)
+	case head.TerraformVersion != "":
+		return fmt.Errorf("%s: is not a state file of version 4; use what `terraform state pull` prints, with Terraform 0.12 or later", file.Name)
+	case err != nil && strings.HasSuffix(file.Name, ".tfstate"):
+		return fmt.Errorf("%s: is not a valid state file: %w", file.Name, err)
+	}
+	documents, faults := manifest.Parse(file)
+	for _, d := range documents {
+		if v, ok := vendorWhere(func(v vendor) bool { return v.group == d.Group() }); ok && d.Kind == "NodePool" {
+			faults = append(faults, in.readManifest(v, d)...)
+		}
+	}
+	return faults.Err()
+}
+
+func (in *input) readState(file manifest.File) error {
+	var state tfjson.StateV4
+	// The parser's own error quotes the text around the fault, which may be a password.
+	if tfjson.JSParser.Unmarshal(file.Text, &state) != nil {
+		return fmt.Errorf("%s: is not a valid state file: a field has the wrong type", file.Name)
+	}
+	for _, r := range state.Resources {
+		if r.Mode != "managed" {
+			continue
+		}
+		v, known := vendorWhere(func(v vendor) bool { return v.resourceType == r.Type })
+		for _, instance := range r.Instances {
+			origin := file.Name + ": " + address(r, instance)
+			switch {
+			case !known && strings.Contains(r.Type, "node_pool"):
+				in.skip(origin, "this resource type is not converted")
+			case !known:
+			case instance.Deposed != "":
+				in.skip(origin, "it is a deposed object, which Terraform has yet to destroy")
+			default:
+				found := resource{vendor: v, origin: origin, spell: asInState, notes: stateNotes(r, instance)}
+				if json.Unmarshal(instance.AttributesRaw, &found.attributes) != nil || json.Unmarshal(found.attributes["id"], &found.id) != nil {
+					return fmt.Errorf("%s: has no attributes with an id; run `terraform apply -refresh-only` first", origin)
+				}
+				in.resources = append(in.resources, found)
+			}
+		}
+	}
+	return nil
+}
+
+// address is the instance as `terraform state rm` takes it.
+func address(r tfjson.ResourceStateV4, instance tfjson.InstanceObjectStateV4) string {
+	text := strings.TrimPrefix(r.Module+"."+r.Type+"."+r.Name, ".")
+	switch key := instance.IndexKey.(type) {
+	case string:
+		return fmt.Sprintf("%s[%q]", text, key)
+	case float64:
+		return fmt.Sprintf("%s[%d]", text, int(key))
+	}
+	return text
+}
+
+func stateNotes(r tfjson.ResourceStateV4, instance tfjson.InstanceObjectStateV4) []string {
+	var notes []string
+	if instance.Status == "tainted" {
+		notes = append(notes, "it is tainted: Terraform's next apply would destroy the pool")
+	}
+	if _, alias, found := strings.Cut(r.ProviderConfig, `"].`); found {
+		notes = append(notes, "it uses the provider alias "+alias+", whose account and region are not in the state: check providerConfigRef and region")
+	}
+	return notes
+}
+
+type attributes = map[string]json.RawMessage
+
+func (in *input) readManifest(v vendor, d *manifest.Document) manifest.Faults {
+	var object struct {
+		Metadata struct {
+			Annotations map[string]string `json:"annotations"`
+		} `json:"metadata"`
+		Spec   attributes `json:"spec"`
+		Status struct {
+			AtProvider attributes `json:"atProvider"`
+		} `json:"status"`
+	}
+	if err := json.Unmarshal(d.JSON, &object); err != nil {
+		return d.Place("", err)
+	}
+	outer := &reading{spell: asInState}
+	spec := outer.open("spec.", object.Spec)
+	observed := (&reading{spell: asInCRD}).open("", object.Status.AtProvider)
+	found := resource{
+		vendor: v, origin: fmt.Sprintf("%s: %s", d.Locate(""), d), name: d.Name, spell: asInCRD,
+		id:         cmp.Or(object.Metadata.Annotations[v1alpha1.AnnotationExternalName], observed.text("id")),
+		config:     spec.one("providerConfigRef").text("name"),
+		attributes: overlay(get[attributes](spec, "initProvider"), get[attributes](spec, "forProvider")),
+	}
+	// Where the spec gave only a starting size, the status has the one that the pool has now.
+	if count, ok := observed.unread[asInCRD(v.count)]; ok {
+		found.attributes[asInCRD(v.count)] = count
+	}
+	for _, field := range []string{"deletionPolicy", "managementPolicies"} {
+		spec.drop(field, "the new object only observes; leave Delete out of its managementPolicies to keep the pool when the object goes")
+	}
+	outer.noteUnread()
+	found.notes = outer.notes
+	in.resources = append(in.resources, found)
+	return d.Place("", outer.err)
+}
+
+// overlay lays forProvider over initProvider, block by block, as upjet does.
+func overlay(base, over attributes) attributes {
+	merged := attributes{}
+	maps.Copy(merged, base)
+	for key, value := range over {
+		var baseBlocks, overBlocks []attributes
+		if json.Unmarshal(base[key], &baseBlocks) == nil && json.Unmarshal(value, &overBlocks) == nil {
+			for i := range min(len(baseBlocks), len(overBlocks)) {
+				overBlocks[i] = overlay(baseBlocks[i], overBlocks[i])
+			}
+			value, _ = json.Marshal(overBlocks) // It was JSON a moment ago.
+		}
+		merged[key] = value
+	}
+	return merged
+}

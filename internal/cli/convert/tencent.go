@@ -1,0 +1,212 @@
+package convert
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// Where a manifest leaves an attribute out, Terraform's default made the pool,
+// so the mapping spells out those that differ from this provider's.
+
+const keptOnThePool = "it stays as it is on the pool, but a new pool would not get it"
+
+func tencentSpec(b *block) nodepool.Spec {
+	b.computed("auto_scaling_group_id", "launch_config_id", "node_count", "autoscaling_added_total", "manually_added_total")
+	if ptr.Deref(get[*bool](b, "delete_keep_instance"), true) {
+		b.note("delete_keep_instance", "CHANGE OF MEANING: deleting the pool kept its servers, and now DESTROYS them; set deletionProtection, or leave Delete out of managementPolicies")
+	}
+	b.drop("vpc_id", "the pool takes its cluster's VPC")
+	b.drop("zones", "the subnets decide the zones")
+	b.drop("wait_node_ready", "the Ready condition tells when the nodes have come")
+	b.drop("scale_tolerance", "a pool is Ready only with all its nodes")
+	for _, attribute := range []string{"scaling_group_name", "scaling_group_project_id", "scaling_mode", "auto_update_instance_tags"} {
+		b.drop(attribute, keptOnThePool)
+	}
+
+	spec := nodepool.Spec{
+		Scaling:            tencentScaling(b),
+		Network:            nodepool.Network{SubnetIDs: b.texts("subnet_ids")},
+		CordonOnJoin:       nonZero(b.number("unschedulable") != 0),
+		DeletionProtection: nonZero(b.flag("deletion_protection")),
+		Tencent: nodepool.TencentSpec{
+			SpreadPolicy:    b.text("multi_zone_subnet_policy"),
+			RetryPolicy:     cmp.Or(b.text("retry_policy"), "IMMEDIATE_RETRY"),
+			CooldownSeconds: nonZero(b.number("default_cooldown")),
+		},
+	}
+	if os, edition := b.text("node_os"), b.text("node_os_type"); strings.HasPrefix(os, "img-") {
+		spec.ImageID = os
+	} else if os != "" {
+		spec.OS, spec.Tencent.OSCustomizeType = os, edition
+	}
+	spec.Tencent.TerminationPolicy = firstOf(b, "termination_policies")
+	for _, annotation := range b.list("annotations") {
+		if spec.Tencent.Annotations == nil {
+			spec.Tencent.Annotations = nodepool.TextMap{}
+		}
+		spec.Tencent.Annotations[annotation.text("name")] = annotation.text("value")
+	}
+	tencentLaunch(b.one("auto_scaling_config"), &spec)
+	tencentNode(b.one("node_config"), &spec)
+	return spec
+}
+
+func firstOf(b *block, attribute string) string {
+	items := b.texts(attribute)
+	if len(items) > 1 {
+		b.note(attribute, "only the first of %d is carried over", len(items))
+	}
+	return cmp.Or(items...)
+}
+
+func tencentScaling(b *block) nodepool.Scaling {
+	bounds, desired := nodepool.Bounds{Min: b.number("min_size"), Max: b.number("max_size")}, get[*int](b, "desired_capacity")
+	if ptr.Deref(get[*bool](b, "enable_auto_scale"), true) {
+		if desired != nil {
+			b.note("desired_capacity", "not carried over: the autoscaler alone sets the size")
+		}
+		return nodepool.Scaling{Autoscaling: &bounds}
+	}
+	b.note("min_size", "not carried over, nor is %s: a pool of fixed size has no bounds", b.spell("max_size"))
+	if desired == nil {
+		b.note("desired_capacity", "is not set, so scaling.replicas is %s; set it to the pool's real size", b.spell("min_size"))
+	}
+	return nodepool.Scaling{Replicas: cmp.Or(desired, &bounds.Min)}
+}
+
+func tencentLaunch(b *block, spec *nodepool.Spec) {
+	types := listOf(b.text("instance_type"))
+	for _, fallback := range b.texts("backup_instance_types") {
+		if !slices.Contains(types, fallback) {
+			types = append(types, fallback)
+		}
+	}
+	spec.Machine.InstanceTypes = types
+	spec.SystemDisk = nodepool.Disk{Type: nodepool.DiskType(b.text("system_disk_type")), SizeGiB: nonZero(b.number("system_disk_size"))}
+	spec.Login, spec.NodeRole = loginOf(b, firstOf(b, "key_ids")), b.text("cam_role_name")
+	spec.Billing = tencentBilling(b)
+	spec.Network.PublicIP, spec.Tencent.BandwidthPackageID = tencentPublicIP(b)
+	spec.Tencent.Agents = nodepool.TencentAgents{Security: get[*bool](b, "enhanced_security_service"), Monitor: get[*bool](b, "enhanced_monitor_service")}
+	spec.Tencent.HostName, spec.Tencent.InstanceName = tencentNaming(b, "host_name"), tencentNaming(b, "instance_name")
+
+	ordered, unordered := b.texts("orderly_security_group_ids"), b.texts("security_group_ids")
+	if spec.Network.SecurityGroupIDs = ordered; len(ordered) == 0 {
+		spec.Network.SecurityGroupIDs = unordered
+		if len(unordered) > 1 {
+			b.note("security_group_ids", "CHANGE OF MEANING: it had no order, and the order of network.securityGroupIDs is their priority")
+		}
+	}
+	for _, d := range b.list("data_disk") {
+		disk := nodepool.DataDisk{
+			Disk: nodepool.Disk{
+				Type: nodepool.DiskType(cmp.Or(d.text("disk_type"), "CLOUD_PREMIUM")), SizeGiB: nonZero(d.number("disk_size")),
+				Encrypted: nonZero(d.flag("encrypt")), ThroughputMBps: nonZero(d.number("throughput_performance")),
+			},
+			Tencent: nodepool.TencentDisk{SnapshotID: d.text("snapshot_id"), DeleteWithInstance: new(d.flag("delete_with_instance") && spec.Billing.Prepaid == nil)},
+		}
+		if disk.SizeGiB == nil {
+			d.note("disk_size", "not carried over: a disk of size 0 is not bought")
+			continue
+		}
+		spec.DataDisks = append(spec.DataDisks, disk)
+	}
+}
+
+func tencentBilling(b *block) nodepool.Billing {
+	b.computed("spot_instance_type") // It has one value.
+	price, months := b.text("spot_max_price"), b.number("instance_charge_type_prepaid_period")
+	renew := b.text("instance_charge_type_prepaid_renew_flag") == "NOTIFY_AND_AUTO_RENEW"
+	switch charge := b.text("instance_charge_type"); charge {
+	case "SPOTPAID":
+		return nodepool.Billing{Spot: &nodepool.Spot{MaxPrice: price}}
+	case "PREPAID":
+		return nodepool.Billing{Prepaid: &nodepool.Prepaid{Months: months, AutoRenew: nonZero(renew)}}
+	case "", "POSTPAID_BY_HOUR":
+	default:
+		b.note("instance_charge_type", "not carried over: NodePool has no billing like %.32q", charge)
+	}
+	return nodepool.Billing{}
+}
+
+func tencentPublicIP(b *block) (ip *nodepool.PublicIP, packageID string) {
+	assigned, charge := b.flag("public_ip_assigned"), b.text("internet_charge_type")
+	if !assigned {
+		b.drop("internet_max_bandwidth_out", "the nodes get no public address")
+	}
+	bandwidth := b.number("internet_max_bandwidth_out")
+	if bandwidth == 0 || charge != "BANDWIDTH_PACKAGE" {
+		b.drop("bandwidth_package_id", "no public address is billed to it")
+	}
+	switch {
+	case bandwidth == 0:
+		return nil, ""
+	case charge == "BANDWIDTH_PACKAGE":
+		return &nodepool.PublicIP{BandwidthMbps: bandwidth}, b.text("bandwidth_package_id")
+	case strings.HasPrefix(charge, "BANDWIDTH_"):
+		return &nodepool.PublicIP{BandwidthMbps: bandwidth, ChargeBy: nodepool.ChargeByBandwidth}, ""
+	}
+	return &nodepool.PublicIP{BandwidthMbps: bandwidth}, ""
+}
+
+func tencentNaming(b *block, attribute string) *nodepool.TencentNaming {
+	naming := nodepool.TencentNaming{Name: b.text(attribute), Style: cmp.Or(b.text(attribute+"_style"), "ORIGINAL")}
+	if naming.Name == "" {
+		return nil
+	}
+	return &naming
+}
+
+func tencentNode(b *block, spec *nodepool.Spec) {
+	spec.MaxPods, spec.Tencent.RuntimeRootDir = nonZero(b.number("desired_pod_num")), b.text("docker_graph_path")
+	spec.Scripts = nodepool.Scripts{PreInstall: plainScript(b.text("pre_start_user_script")), PostInstall: plainScript(b.text("user_data"))}
+	if !ptr.Deref(get[*bool](b, "is_schedule"), true) && spec.CordonOnJoin == nil {
+		b.note("is_schedule", "not carried over: cordonOnJoin follows %s; set it if new nodes are to be cordoned", b.spell("unschedulable"))
+	}
+	for _, arg := range b.texts("extra_args") {
+		flag, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		if !hasValue {
+			value = "true"
+		}
+		if spec.KubeletArgs == nil {
+			spec.KubeletArgs = nodepool.TextMap{}
+		}
+		spec.KubeletArgs[flag] = value
+	}
+	for _, mount := range b.list("data_disk") {
+		tencentMount(mount, spec.DataDisks)
+	}
+	b.drop("mount_target", keptOnThePool)
+	spec.Tencent.GPU = tencentGPU(b.one("gpu_args"))
+}
+
+// tencentMount joins an entry of the mount plan to the disk that TKE would pick for it.
+func tencentMount(b *block, disks []nodepool.DataDisk) {
+	diskType, size, target := nodepool.DiskType(b.text("disk_type")), b.number("disk_size"), b.text("mount_target")
+	fileSystem, format := b.text("file_system"), b.flag("auto_format_and_mount")
+	i := slices.IndexFunc(disks, func(d nodepool.DataDisk) bool {
+		return d.MountPath == "" && cmp.Or(diskType, d.Type) == d.Type && cmp.Or(size, *d.SizeGiB) == *d.SizeGiB
+	})
+	if i < 0 || target == "" {
+		b.note("mount_target", "not carried over: it names no path, or no disk that the pool buys; %s", keptOnThePool)
+		return
+	}
+	disks[i].MountPath, disks[i].FileSystem, disks[i].Tencent.FormatAndMount = path.Clean(target), fileSystem, &format
+}
+
+func tencentGPU(b *block) *nodepool.TencentGPU {
+	installer := func(entries map[string]string) nodepool.TencentInstaller {
+		return nodepool.TencentInstaller{Name: entries["name"], Version: entries["version"]}
+	}
+	cudnn := b.entries("cudnn")
+	return nonZero(nodepool.TencentGPU{
+		Driver: installer(b.entries("driver")), CUDA: installer(b.entries("cuda")),
+		CUDNN:           nodepool.TencentCUDNN{TencentInstaller: installer(cudnn), DocName: cudnn["doc_name"], DevName: cudnn["dev_name"]},
+		CustomDriverURL: b.entries("custom_driver")["address"], MIG: b.flag("mig_enable"),
+	})
+}

@@ -1,0 +1,115 @@
+// Package export writes pools that already exist as observe-only manifests.
+package export
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	yaml "go.yaml.in/yaml/v2"
+
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// A Pool is an existing pool on its way to a manifest.
+type Pool struct {
+	// Name is the object's; see [Name].
+	Name, Namespace string
+	// ID is the pool's in the cloud, and may be unknown.
+	ID     string
+	Config xpv2.ProviderConfigReference
+	Spec   nodepool.Spec
+	// Notes tell the reader what the manifest does not.
+	Notes []string
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// maxStem leaves room for a suffix in a name that also fits a label.
+const maxStem = 54
+
+// Name turns each pool's Name, or else its cloud name, into a valid object
+// name that no other has and that reserved does not hold. Pools that would
+// share one all get a suffix from their ids, so the order does not matter.
+func Name(pools []Pool, prefix string, reserved func(name string) bool) {
+	uses := map[string]int{}
+	for i := range pools {
+		p := &pools[i]
+		stem := strings.Trim(notInName.ReplaceAllString(strings.ToLower(prefix+cmp.Or(p.Name, p.Spec.Name)), "-"), "-")
+		p.Name = cmp.Or(strings.TrimRight(stem[:min(len(stem), maxStem)], "-"), "pool")
+		uses[p.Name]++
+	}
+	given := map[string]bool{}
+	for i := range pools {
+		p := &pools[i]
+		stem := p.Name
+		for try := 0; uses[stem] > 1 && try == 0 || try > 0 && uses[p.Name] > 0 || given[p.Name] || reserved(p.Name); try++ {
+			sum := sha256.Sum256(fmt.Appendf(nil, "%s/%s/%d", p.Spec.ClusterID, p.ID, try))
+			p.Name = fmt.Sprintf("%s-%x", stem, sum[:4])
+		}
+		given[p.Name] = true
+	}
+}
+
+type object struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Metadata   struct {
+		Name        string            `json:"name"`
+		Namespace   string            `json:"namespace,omitempty"`
+		Annotations map[string]string `json:"annotations,omitempty"`
+	} `json:"metadata"`
+	Spec v1alpha1.NodePoolSpec `json:"spec"`
+}
+
+// YAML returns the pools' manifests, with fields in the order of the API.
+func YAML(pools []Pool) (string, error) {
+	yaml.FutureLineWrap()
+	var out bytes.Buffer
+	for _, p := range pools {
+		text, err := json.Marshal(p.object())
+		if err != nil {
+			return "", err
+		}
+		var ordered yaml.MapSlice
+		if err := yaml.Unmarshal(text, &ordered); err != nil {
+			return "", fmt.Errorf("pool %s: %w", p.Name, err)
+		}
+		if text, err = yaml.Marshal(ordered); err != nil {
+			return "", fmt.Errorf("pool %s: %w", p.Name, err)
+		}
+		out.WriteString("---\n")
+		out.Write(text)
+	}
+	return out.String(), nil
+}
+
+func (p Pool) object() object {
+	o := object{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.NodePoolKind}
+	o.Metadata.Name, o.Metadata.Namespace = p.Name, p.Namespace
+	if p.ID != "" {
+		o.Metadata.Annotations = map[string]string{v1alpha1.AnnotationExternalName: p.ID}
+	}
+	o.Spec.ManagementPolicies = xpv2.ManagementPolicies{xpv2.ManagementActionObserve}
+	o.Spec.ProviderConfigReference, o.Spec.ForProvider = &p.Config, p.Spec
+	if p.Spec.Name == p.Name {
+		o.Spec.ForProvider.Name = ""
+	}
+	return o
+}
+
+// NoteFaults tells what would keep the pool from being managed as it is.
+func (p *Pool) NoteFaults(rules *nodepool.Rules) {
+	for _, fault := range rules.Check(p.Spec, false) {
+		p.Notes = append(p.Notes, fmt.Sprintf("correct %s before managing the pool: %s", fault.Path, fault.Rule))
+	}
+}
+
+// NoPassword is the note for a pool whose nodes log in with a password.
+const NoPassword = "the password is not in the manifest, and stays as it is; set login.passwordSecretRef before a change that needs a new pool"

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/nodepools/provider-nodepool/internal/cli/fleet"
+	"github.com/nodepools/provider-nodepool/internal/cli/inventory"
+	"github.com/nodepools/provider-nodepool/internal/cli/manifest"
+	"github.com/nodepools/provider-nodepool/internal/connect"
+	"github.com/nodepools/provider-nodepool/pkg/drain"
+)
+
+type inputFlags struct {
+	Filename  []string `short:"f" sep:"none" placeholder:"PATH" help:"A file, a directory, or - for standard input. Repeat it for more."`
+	More      []string `arg:"" optional:"" name:"path" help:"More files, as a shell pattern after -f gives them."`
+	Namespace string   `short:"n" placeholder:"NAME" help:"The namespace of objects that name none."`
+}
+
+var errNoInput = errors.New("name the input with -f FILE, -f DIRECTORY or -f -")
+
+func (f inputFlags) paths() []string { return slices.Concat(f.Filename, f.More) }
+
+func (f inputFlags) read(r *run, reader manifest.Reader) ([]manifest.File, error) {
+	if f.Namespace != "" && len(validation.IsDNS1123Label(f.Namespace)) > 0 {
+		return nil, fmt.Errorf("-n: %.64q is not a namespace name", f.Namespace)
+	}
+	reader.Stdin = r.Stdin
+	return unlessStopped(r, func() ([]manifest.File, error) { return reader.Read(f.paths()) })
+}
+
+func (f inputFlags) load(r *run) (*inventory.Inventory, error) {
+	files, err := f.read(r, manifest.Reader{Limit: manifest.MaxBytes, Extensions: manifest.Extensions})
+	if err != nil {
+		return nil, err
+	}
+	return inventory.Load(files, f.Namespace), nil
+}
+
+// cloudFlags are those of the commands that reach a cloud.
+type cloudFlags struct {
+	Input      inputFlags `embed:""`
+	Kubeconfig string     `placeholder:"FILE" help:"Where to look for configs, Secrets and cluster descriptions that the files lack. The default is kubectl's."`
+	Context    string     `placeholder:"NAME" help:"The kubeconfig's context. The default is its current one."`
+}
+
+func (f cloudFlags) connect(r *run, inv *inventory.Inventory) (*inventory.Source, *connect.Connector) {
+	plane := r.ControlPlane
+	if plane == nil {
+		plane = inventory.Kubeconfig(f.Kubeconfig, f.Context)
+	}
+	source := inv.Source(plane)
+	return source, connect.New(source, connect.Options{MaxAge: fleet.MaxAge, Transport: r.Transport, NewDrainer: drain.FromKubeconfig})
+}
+
+// plan reads the files and plans their pools.
+func (f cloudFlags) plan(r *run, deleting bool) ([]*fleet.Pool, error) {
+	if len(f.Input.paths()) == 0 {
+		return nil, errNoInput
+	}
+	inv, err := f.Input.load(r)
+	if err != nil {
+		return nil, err
+	}
+	source, connector := f.connect(r, inv)
+	targets, err := source.Targets(r.stop, deleting)
+	r.tell("note", inv.Notes...)
+	if err != nil {
+		return nil, err
+	}
+	pools := fleet.Plan(r.stop, connector, targets, deleting)
+	if r.stop.Err() != nil {
+		return nil, errInterrupted
+	}
+	return pools, nil
+}

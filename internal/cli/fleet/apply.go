@@ -1,0 +1,206 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/nodepools/provider-nodepool/internal/cli/manifest"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// ErrUnseen means that a create was sent and that nothing shows yet whether it made a pool.
+var ErrUnseen = errors.New("a create was sent and its pool is not listed yet")
+
+// Applier carries out confirmed plans.
+type Applier struct {
+	// Parallel bounds the pools that are worked on at once.
+	Parallel int
+	// Progress hears of each look at a pool, and of each failure that will be
+	// retried. Finished hears of each pool that was unsettled, once. Both are
+	// called concurrently.
+	Progress func(*Pool, nodepool.Plan, error)
+	Finished func(*Pool)
+}
+
+// Apply works on the unsettled pools until each is done or has failed, and
+// leaves the outcome in its Plan and Err. When stop ends, no new write begins,
+// those in flight finish, and a pool whose create was sent is looked for until
+// it is listed, so that a later run cannot create it again. When ctx ends,
+// which must end stop too, Apply returns at once.
+func (a Applier) Apply(ctx, stop context.Context, pools []*Pool) {
+	var changing, waiting, unplaced []*Pool
+	for _, p := range pools {
+		switch {
+		case !p.Unsettled():
+		case p.Unplaced:
+			unplaced = append(unplaced, p)
+		case p.Writes():
+			changing = append(changing, p)
+		default:
+			waiting = append(waiting, p)
+		}
+	}
+	a.each(ctx, stop, append(changing, waiting...))
+
+	// A claim gives up a cluster only once the others have taken over its nodes.
+	failed := map[*manifest.Document]bool{}
+	for _, p := range pools {
+		if p.Err != nil && !p.Unplaced && p.request.Intent != nodepool.Remove {
+			failed[p.Document] = true
+		}
+	}
+	a.each(ctx, stop, slices.DeleteFunc(unplaced, func(p *Pool) bool {
+		if failed[p.Document] {
+			p.Err = errors.New("not deleted, because another of the claim's pools has failed")
+			a.Finished(p)
+		}
+		return p.Err != nil
+	}))
+}
+
+func (a Applier) each(ctx, stop context.Context, pools []*Pool) {
+	var group errgroup.Group
+	group.SetLimit(a.Parallel)
+	for _, p := range pools {
+		group.Go(func() error {
+			if stop.Err() != nil {
+				p.Err = fmt.Errorf("not begun: %w", context.Cause(stop))
+			} else {
+				p.Err = (&job{Applier: a, pool: p, stop: stop, consent: consent{confirmed: p.Plan}}).run(ctx)
+			}
+			a.Finished(p)
+			return nil
+		})
+	}
+	_ = group.Wait() // Each pool keeps its own error.
+}
+
+// A job is the work on one pool.
+type job struct {
+	Applier
+	pool    *Pool
+	stop    context.Context
+	consent consent
+	record  nodepool.Record
+
+	// mu orders the start of a write against the end of stop.
+	mu      sync.Mutex
+	writing bool
+}
+
+func (j *job) run(ctx context.Context) error {
+	work, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// Reads and waits are cut short. A write is not, since its outcome would be unknown.
+	haltIfIdle := func() {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		if !j.writing && j.stop.Err() != nil {
+			cancel()
+		}
+	}
+	defer context.AfterFunc(j.stop, haltIfIdle)()
+
+	j.record = j.pool.Plan.Record
+	request := j.pool.request
+	request.Record, request.Approve, request.Save = j.record, j.approve, j.save
+	var retried error
+	_, err := j.pool.client.Converge(work, request, func(plan nodepool.Plan, err error) {
+		_ = j.setWriting(false) // Only the start of a write can be refused.
+		haltIfIdle()
+		if err == nil {
+			j.pool.Plan = plan
+		}
+		if retried = err; err != nil || !plan.Done {
+			j.Progress(j.pool, plan, err)
+		}
+	})
+	if j.stop.Err() != nil && errors.Is(err, context.Canceled) {
+		err = unfinished(context.Cause(j.stop), j.pool.Plan, retried)
+	}
+	if err != nil && !j.awaitCreate(ctx) {
+		return fmt.Errorf("%w: %w", ErrUnseen, err)
+	}
+	return err
+}
+
+func unfinished(cause error, last nodepool.Plan, retried error) error {
+	if retried != nil {
+		return fmt.Errorf("%w; the last try failed: %w", cause, retried)
+	}
+	return fmt.Errorf("%w; last seen: %s", cause, Standing(last))
+}
+
+// Standing says in one line where a pool has got to.
+func Standing(plan nodepool.Plan) string {
+	nodes := plan.Status.Nodes
+	text := fmt.Sprintf("%d of %d nodes ready", nodes.Ready, nodes.Desired)
+	if plan.Status.ID == "" || plan.Action == nodepool.ActionDelete {
+		text = plan.Message
+	} else if plan.Message != "" {
+		text = plan.Message + "; " + text
+	}
+	if shortage := plan.Status.Shortage; shortage != nil {
+		text += fmt.Sprintf("; shortage (%s): %s", shortage.Kind, shortage.Message)
+	}
+	return text
+}
+
+func (j *job) setWriting(writing bool) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if writing && j.stop.Err() != nil {
+		return context.Canceled
+	}
+	j.writing = writing
+	return nil
+}
+
+func (j *job) approve(plan nodepool.Plan) error {
+	if err := j.consent.allows(plan); err != nil {
+		return err
+	}
+	return j.setWriting(true)
+}
+
+// save is the last word before a create, which may have queued behind others since it was approved.
+func (j *job) save(_ context.Context, record nodepool.Record) error {
+	if record.Creating.SentAt > j.record.Creating.SentAt {
+		if j.stop.Err() != nil {
+			return context.Canceled
+		}
+		j.consent.created = true
+	}
+	j.record = record
+	return nil
+}
+
+// awaitCreate reports whether every create that was sent is accounted for:
+// its pool is listed, or the settle window has passed without it.
+func (j *job) awaitCreate(ctx context.Context) bool {
+	request := j.pool.request
+	request.Fresh, request.Save = true, j.save
+	for j.record.Creating != (nodepool.PendingCreate{}) {
+		request.Record = j.record
+		plan, err := j.pool.client.Plan(ctx, request)
+		if j.record.Creating == (nodepool.PendingCreate{}) {
+			break
+		}
+		if time.Since(time.Unix(j.record.Creating.SentAt, 0)) > 2*nodepool.SettleWindow {
+			return false
+		}
+		j.Progress(j.pool, plan, err)
+		select {
+		case <-time.After(max(2*time.Second, nodepool.RetryAfter(err))):
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,92 @@
+package inventory
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/internal/clients/wire"
+	"github.com/nodepools/provider-nodepool/internal/connect"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// ConfigName names a provider config. Only a ProviderConfig has a namespace.
+type ConfigName struct {
+	Namespace string
+	Ref       xpv2.ProviderConfigReference
+}
+
+// Configs lists the files' provider configs by name.
+func (inv *Inventory) Configs() []ConfigName {
+	var names []ConfigName
+	for name := range inv.clusterConfigs {
+		names = append(names, ConfigName{Ref: xpv2.ProviderConfigReference{Kind: v1alpha1.ClusterProviderConfigKind, Name: name}})
+	}
+	for key := range inv.configs {
+		names = append(names, ConfigName{key.namespace, xpv2.ProviderConfigReference{Kind: key.kind, Name: key.name}})
+	}
+	slices.SortFunc(names, func(a, b ConfigName) int { return cmp.Compare(a.Ref.Name, b.Ref.Name) })
+	return names
+}
+
+// In a control plane the CRDs enforce the rules below. A file has passed no API server.
+
+func accountFaults(spec v1alpha1.AccountSpec, role *v1alpha1.AssumeRole) nodepool.Faults {
+	var faults nodepool.Faults
+	if _, err := connect.Rules(spec.Cloud); err != nil {
+		faults.Add("cloud", "must be %s or %s", nodepool.Tencent, nodepool.Huawei)
+	}
+	if !nodepool.ValidRegion(spec.Region) {
+		faults.Add("region", "is required, as up to 32 lower-case letters, digits and dashes")
+	}
+	if !slices.Contains([]nodepool.Site{"", nodepool.SiteChina, nodepool.SiteInternational, nodepool.SitePrivate}, spec.Site) {
+		faults.Add("site", "must be %s, %s or %s", nodepool.SiteChina, nodepool.SiteInternational, nodepool.SitePrivate)
+	}
+	if spec.ProjectID != "" && (spec.Cloud != nodepool.Huawei || !nodepool.ValidID(spec.ProjectID)) {
+		faults.Add("projectID", "is for Huawei only, as up to 64 letters, digits and dashes")
+	}
+	if len(spec.OwnerID) > 63 {
+		faults.Add("ownerID", "must have at most 63 characters")
+	}
+	if slices.Contains(spec.IgnoreTagPrefixes, "") {
+		faults.Add("ignoreTagPrefixes", "an entry is empty")
+	}
+	if role != nil && role.Name == "" {
+		faults.Add("credentials.assumeRole.name", "is required")
+	}
+	return faults
+}
+
+func configFaults(spec v1alpha1.ProviderConfigSpec) nodepool.Faults {
+	faults := accountFaults(spec.AccountSpec, spec.Credentials.AssumeRole)
+	if spec.Credentials.Source != v1alpha1.SourceSecret {
+		faults.Add("credentials.source", "must be %s", v1alpha1.SourceSecret)
+	}
+	if spec.Credentials.SecretRef.Name == "" {
+		faults.Add("credentials.secretRef.name", "is required")
+	}
+	return faults
+}
+
+func clusterConfigFaults(spec v1alpha1.ClusterProviderConfigSpec) nodepool.Faults {
+	c := spec.Credentials
+	faults := accountFaults(spec.AccountSpec, c.AssumeRole)
+	standIn := nodepool.Account{Region: "any", Endpoint: spec.Endpoint, Credentials: nodepool.Credentials{AccessKeyID: "any", SecretAccessKey: "any"}}
+	if _, err := wire.Check(standIn); err != nil {
+		faults.Add("endpoint", "%v", errors.Unwrap(err))
+	}
+	if c.Source != v1alpha1.SourceSecret && c.Source != v1alpha1.SourceWebIdentity {
+		faults.Add("credentials.source", "must be %s or %s", v1alpha1.SourceSecret, v1alpha1.SourceWebIdentity)
+		return faults
+	}
+	if ref := c.SecretRef; (ref != nil) != (c.Source == v1alpha1.SourceSecret) || ref != nil && (ref.Namespace == "" || ref.Name == "") {
+		faults.Add("credentials.secretRef", "goes with source Secret, which needs its namespace and name")
+	}
+	if id := c.WebIdentity; (id != nil) != (c.Source == v1alpha1.SourceWebIdentity) || id != nil && (id.ProviderID == "" || id.TokenFile == "") {
+		faults.Add("credentials.webIdentity", "goes with source WebIdentity, which needs its providerID and tokenFile")
+	}
+	return faults
+}

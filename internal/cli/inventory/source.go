@@ -1,0 +1,158 @@
+package inventory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/internal/connect"
+	"github.com/nodepools/provider-nodepool/internal/platform"
+)
+
+var descriptionType = schema.FromAPIVersionAndKind(platform.DescriptionAPIVersion, platform.DescriptionKind)
+
+// ControlPlane opens the cluster that holds what the files lack.
+type ControlPlane func() (client.Reader, error)
+
+// Kubeconfig returns the control plane that a kubeconfig leads to. Empty
+// arguments mean what they do to kubectl.
+func Kubeconfig(path, contextName string) ControlPlane {
+	return sync.OnceValues(func() (client.Reader, error) {
+		rules := clientcmd.NewDefaultClientConfigLoadingRules()
+		rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = path, nil, false
+		loaded, err := rules.Load()
+		if err != nil {
+			return nil, err
+		}
+		config, err := clientcmd.NewNonInteractiveClientConfig(*loaded, contextName, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
+		if clientcmd.IsEmptyConfig(err) {
+			return nil, errors.New("no kubeconfig names a cluster")
+		} else if err != nil {
+			return nil, err
+		}
+		config.Timeout, config.QPS = 30*time.Second, -1
+
+		scheme := runtime.NewScheme()
+		if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+			return nil, err
+		}
+		// Knowing the four types saves discovery, which is slow beside large providers.
+		mapper := meta.NewDefaultRESTMapper(nil)
+		mapper.Add(corev1.SchemeGroupVersion.WithKind(secretKind), meta.RESTScopeNamespace)
+		mapper.Add(v1alpha1.GroupVersion.WithKind(v1alpha1.ProviderConfigKind), meta.RESTScopeNamespace)
+		mapper.Add(v1alpha1.GroupVersion.WithKind(v1alpha1.ClusterProviderConfigKind), meta.RESTScopeRoot)
+		mapper.Add(descriptionType, meta.RESTScopeRoot)
+		return client.New(config, client.Options{Scheme: scheme, Mapper: mapper})
+	})
+}
+
+// Source serves configs and Secrets from the files, and asks the control
+// plane once for each one that they lack.
+type Source struct {
+	inventory *Inventory
+	plane     ControlPlane
+
+	mu      sync.Mutex
+	fetched map[objectKey]func() (client.Object, error)
+}
+
+// Source returns the inventory as a [connect.Source].
+func (inv *Inventory) Source(plane ControlPlane) *Source {
+	return &Source{inventory: inv, plane: plane, fetched: map[objectKey]func() (client.Object, error){}}
+}
+
+// ClusterProviderConfig implements [connect.Source].
+func (s *Source) ClusterProviderConfig(ctx context.Context, name string) (*v1alpha1.ClusterProviderConfig, error) {
+	if config := s.inventory.clusterConfigs[name]; config != nil {
+		return config, nil
+	}
+	return fetch(s, objectKey{v1alpha1.ClusterProviderConfigKind, "", name}, func(kube connect.Source) (*v1alpha1.ClusterProviderConfig, error) {
+		return kube.ClusterProviderConfig(ctx, name)
+	})
+}
+
+// ProviderConfig implements [connect.Source].
+func (s *Source) ProviderConfig(ctx context.Context, namespace, name string) (*v1alpha1.ProviderConfig, error) {
+	key := objectKey{v1alpha1.ProviderConfigKind, namespace, name}
+	if config := s.inventory.configs[key]; config != nil {
+		return config, nil
+	}
+	return fetch(s, key, func(kube connect.Source) (*v1alpha1.ProviderConfig, error) {
+		return kube.ProviderConfig(ctx, namespace, name)
+	})
+}
+
+// Secret implements [connect.Source].
+func (s *Source) Secret(ctx context.Context, namespace, name string) (*corev1.Secret, error) {
+	key := objectKey{secretKind, namespace, name}
+	if found, ok := s.inventory.secrets[key]; ok {
+		return found.Secret, found.faults.Err()
+	}
+	return fetch(s, key, func(kube connect.Source) (*corev1.Secret, error) { return kube.Secret(ctx, namespace, name) })
+}
+
+func fetch[T client.Object](s *Source, key objectKey, get func(connect.Source) (T, error)) (T, error) {
+	s.mu.Lock()
+	if s.fetched[key] == nil {
+		s.fetched[key] = sync.OnceValues(func() (client.Object, error) {
+			reader, err := s.plane()
+			if err != nil {
+				return nil, err
+			}
+			return get(connect.NewKubeSource(reader, 0))
+		})
+	}
+	once := s.fetched[key]
+	s.mu.Unlock()
+
+	object, err := once()
+	if err != nil {
+		var none T
+		if bare := s.inventory.defined[objectKey{key.kind, "", key.name}]; bare != nil {
+			return none, fmt.Errorf("%s is not in the files: the one at %s has no namespace", key, bare.Locate(""))
+		}
+		return none, fmt.Errorf("%s is not in the files, and cannot be read from the cluster: %w", key, err)
+	}
+	return object.(T), nil
+}
+
+// loadDescriptions adds the control plane's cluster descriptions to those of
+// the files. It returns why each broken one was left out.
+func (s *Source) loadDescriptions(ctx context.Context) (map[string]error, error) {
+	reader, err := s.plane()
+	if err != nil {
+		return nil, err
+	}
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(descriptionType.GroupVersion().WithKind(descriptionType.Kind + "List"))
+	if err := reader.List(ctx, list); err != nil {
+		return nil, err
+	}
+	broken := map[string]error{}
+	for _, item := range list.Items {
+		object, err := item.MarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		if _, inFiles := s.inventory.descriptions[item.GetName()]; inFiles || !describesCluster(object) {
+			continue
+		}
+		if description, err := platform.ParseDescription(object); err != nil {
+			broken[item.GetName()] = err
+		} else {
+			s.inventory.descriptions[item.GetName()] = description
+		}
+	}
+	return broken, nil
+}

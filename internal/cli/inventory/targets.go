@@ -1,0 +1,171 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/internal/cli/manifest"
+	"github.com/nodepools/provider-nodepool/internal/platform"
+)
+
+const pausedAnnotation = "crossplane.io/paused"
+
+// A Target is a pool that the files speak of.
+type Target struct {
+	Pool *v1alpha1.NodePool
+	// Document is the NodePool, or the claim that it was made from.
+	Document *manifest.Document
+	// Cluster is the name of a claim's cluster description, and empty for a NodePool.
+	Cluster string
+	// Unplaced means that the claim has no placement in Cluster, so that a
+	// pool found there is to be deleted.
+	Unplaced bool
+	// Barred means that Cluster is not open to the claim's namespace.
+	Barred bool
+
+	claimPaused bool
+}
+
+// Name is the NodePool's namespace and name.
+func (t Target) Name() string { return t.Pool.Namespace + "/" + t.Pool.Name }
+
+// Paused reports whether Crossplane would leave the pool alone.
+func (t Target) Paused() bool {
+	policies := t.Pool.Spec.ManagementPolicies
+	return t.claimPaused || t.Pool.Annotations[pausedAnnotation] == "true" || policies != nil && len(policies) == 0
+}
+
+func (t Target) observeOnly() bool {
+	return !t.Pool.Allows(xpv2.ManagementActionCreate) && !t.Pool.Allows(xpv2.ManagementActionUpdate)
+}
+
+// Place turns an error of the pool into faults at the manifest's lines.
+func (t Target) Place(err error) manifest.Faults {
+	if t.Cluster == "" {
+		return t.Document.Place("spec.forProvider.", err)
+	}
+	// The field may have come from the description, so the rule names it.
+	faults := slices.Clone(t.Document.Place("spec.", err))
+	for i := range faults {
+		faults[i].Rule = fmt.Sprintf("in cluster %s: %s", t.Cluster, faults[i].Rule)
+	}
+	return faults
+}
+
+var errNoPools = errors.New("the input has no NodePool, NodePoolClaim or WorkerPool")
+
+// Targets returns the pools of the files, with claims expanded, or the faults
+// that make the input unsafe to act on. Deleting needs no valid spec.
+func (s *Source) Targets(ctx context.Context, deleting bool) ([]Target, error) {
+	inv := s.inventory
+	for _, d := range inv.withoutNamespace() {
+		inv.report(d.Fault("metadata.namespace", "is required, since it is part of the pool's identity: set it, or pass -n"))
+	}
+	if len(inv.faults) > 0 {
+		// A broken description must not send us to the cluster for another.
+		inv.checkPools(inv.pools, deleting)
+		return nil, inv.Err()
+	}
+	why := s.completeDescriptions(ctx)
+	targets := slices.Clone(inv.pools)
+	for _, c := range inv.claims {
+		if missing := inv.missingDescription(c); missing != "" {
+			inv.report(c.document.Fault("spec", "the description of cluster %s is not in the files, and cannot be read from the cluster: %v", missing, why(missing)))
+		} else {
+			targets = append(targets, inv.expand(c, deleting)...)
+		}
+	}
+	inv.checkPools(targets, deleting)
+	if err := inv.Err(); err != nil {
+		return nil, err
+	}
+	if len(targets) == 0 {
+		return nil, errNoPools
+	}
+	for _, c := range inv.claims {
+		targets = append(targets, inv.unplaced(c)...)
+	}
+	return targets, nil
+}
+
+func (inv *Inventory) withoutNamespace() []*manifest.Document {
+	var documents []*manifest.Document
+	for _, t := range inv.pools {
+		if t.Pool.Namespace == "" {
+			documents = append(documents, t.Document)
+		}
+	}
+	for _, c := range inv.claims {
+		if c.Namespace == "" {
+			documents = append(documents, c.document)
+		}
+	}
+	return documents
+}
+
+// completeDescriptions asks the control plane if the files lack a description
+// that a claim names. The result says why one is still missing.
+func (s *Source) completeDescriptions(ctx context.Context) func(name string) error {
+	inv := s.inventory
+	if !slices.ContainsFunc(inv.claims, func(c claim) bool { return inv.missingDescription(c) != "" }) {
+		return nil
+	}
+	broken, err := s.loadDescriptions(ctx)
+	for _, name := range slices.Sorted(maps.Keys(broken)) {
+		inv.Notes = append(inv.Notes, fmt.Sprintf("cluster %s is not searched for removed placements: %v", name, broken[name]))
+	}
+	return func(name string) error { return cmp.Or(err, broken[name], errors.New("it has none of that name")) }
+}
+
+func (inv *Inventory) missingDescription(c claim) string {
+	for _, name := range c.Clusters() {
+		if _, ok := inv.descriptions[name]; !ok {
+			return name
+		}
+	}
+	return ""
+}
+
+func (inv *Inventory) expand(c claim, deleting bool) []Target {
+	var targets []Target
+	if deleting {
+		for _, name := range c.Clusters() {
+			targets = append(targets, c.locate(inv.descriptions[name]))
+		}
+		return targets
+	}
+	expansion, err := platform.Expand(c.Claim, inv.descriptions, nil)
+	inv.report(c.document.Place("spec.", err)...)
+	for _, pool := range expansion.Pools {
+		targets = append(targets, Target{Pool: pool, Document: c.document, Cluster: pool.Labels[platform.ClusterLabel], claimPaused: c.paused})
+	}
+	return targets
+}
+
+func (inv *Inventory) unplaced(c claim) []Target {
+	var targets []Target
+	placed := c.Clusters()
+	for _, name := range slices.Sorted(maps.Keys(inv.descriptions)) {
+		if _, found := slices.BinarySearch(placed, name); !found {
+			d := inv.descriptions[name]
+			t := c.locate(d)
+			t.Unplaced, t.Barred = true, d.AllowedNamespaces != nil && !slices.Contains(d.AllowedNamespaces, c.Namespace)
+			targets = append(targets, t)
+		}
+	}
+	return targets
+}
+
+// locate returns the claim's pool in a cluster, with all that deleting it reads.
+func (c claim) locate(d platform.Description) Target {
+	pool := c.Locate(d)
+	pool.Spec.ForProvider.Drain, pool.Spec.ForProvider.DeletionProtection = d.ForProvider.Drain, d.ForProvider.DeletionProtection
+	return Target{Pool: pool, Document: c.document, Cluster: d.Name, claimPaused: c.paused}
+}

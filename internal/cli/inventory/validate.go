@@ -1,0 +1,176 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/internal/connect"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// Counts are how many objects were checked.
+type Counts struct {
+	Pools, Claims, Configs, Descriptions int
+}
+
+// Validate applies every rule that needs neither a cloud nor a control plane,
+// and adds to Notes what it could not check.
+func (inv *Inventory) Validate(ctx context.Context) (Counts, error) {
+	targets := slices.Clone(inv.pools)
+	for _, d := range inv.withoutNamespace() {
+		inv.note(d, "has no namespace, so the other commands need -n; rules that depend on it were not checked")
+	}
+	for _, c := range inv.claims {
+		if missing := inv.missingDescription(c); missing != "" {
+			inv.note(c.document, "its pools were not checked: the files have no valid description of cluster %s", missing)
+		} else if c.Namespace != "" {
+			targets = append(targets, inv.expand(c, false)...)
+		}
+	}
+	inv.checkPools(targets, false)
+
+	offline := connect.New(inv.Source(func() (client.Reader, error) { return nil, errors.ErrUnsupported }), connect.Options{})
+	noted := map[xpv2.ProviderConfigReference]bool{}
+	for _, t := range targets {
+		ref := t.Pool.ConfigRef()
+		if config, err := offline.Config(ctx, t.Pool.Namespace, ref); err == nil {
+			inv.checkWithConfig(t, config)
+		} else if !noted[ref] {
+			noted[ref] = true
+			inv.Notes = append(inv.Notes, fmt.Sprintf("the files have no valid %s %s, so its pools were checked only against the rules common to all clouds", ref.Kind, ref.Name))
+		}
+	}
+	counts := Counts{len(inv.pools), len(inv.claims), len(inv.configs) + len(inv.clusterConfigs), len(inv.descriptions)}
+	if len(inv.faults) == 0 && counts == (Counts{}) {
+		return counts, errNoPools
+	}
+	return counts, inv.Err()
+}
+
+// checkPools applies the rules that need no config.
+func (inv *Inventory) checkPools(targets []Target, deleting bool) {
+	for _, t := range targets {
+		if t.Cluster == "" {
+			inv.report(t.Document.Place("spec.", managementFaults(t.Pool).Err())...)
+		}
+		if !deleting {
+			inv.report(t.Place(commonFaults(t).Err())...)
+		}
+	}
+	inv.checkClashes(targets, "metadata.name", "is the same NodePool as", Target.Name)
+	if deleting {
+		return
+	}
+	inv.checkClashes(targets, "spec.forProvider.name", "would get the same name in the same cluster as", func(t Target) string {
+		if t.observeOnly() {
+			return ""
+		}
+		return inCluster(t, cloudName(t))
+	})
+	inv.checkClashes(targets, "metadata.annotations["+v1alpha1.AnnotationExternalName+"]", "would adopt the same pool as", func(t Target) string {
+		if t.observeOnly() {
+			return ""
+		}
+		return inCluster(t, connect.AdoptID(t.Pool))
+	})
+}
+
+// checkClashes faults each target whose key, if it has one, an earlier target has too.
+func (inv *Inventory) checkClashes(targets []Target, field, clash string, keyOf func(Target) string) {
+	first := map[string]Target{}
+	for _, t := range targets {
+		key := keyOf(t)
+		if other, taken := first[key]; taken {
+			inv.report(t.Document.Fault(field, "%s %s at %s", clash, other.Document, other.Document.Locate("")))
+		} else if key != "" {
+			first[key] = t
+		}
+	}
+}
+
+func inCluster(t Target, name string) string {
+	if name == "" {
+		return ""
+	}
+	return t.Pool.Spec.ForProvider.ClusterID + "/" + name
+}
+
+func namesExternalPool(pool *v1alpha1.NodePool) bool {
+	return pool.Annotations[v1alpha1.AnnotationExternalName] != "" || pool.Annotations[v1alpha1.AnnotationTransferFrom] != ""
+}
+
+// cloudName is empty for an existing pool that keeps whatever name it has.
+func cloudName(t Target) string {
+	if namesExternalPool(t.Pool) {
+		return t.Pool.Spec.ForProvider.Name
+	}
+	return cmp.Or(t.Pool.Spec.ForProvider.Name, t.Pool.Name)
+}
+
+// commonFaults lets a pool that is only observed leave out its machine and size, as the CRD does.
+func commonFaults(t Target) nodepool.Faults {
+	spec := t.Pool.Spec.ForProvider
+	return slices.DeleteFunc(spec.Validate(), func(f nodepool.Fault) bool {
+		return t.observeOnly() && (f.Path == "machine" && reflect.ValueOf(spec.Machine).IsZero() || f.Path == "scaling" && spec.Scaling == nodepool.Scaling{})
+	})
+}
+
+func managementFaults(pool *v1alpha1.NodePool) nodepool.Faults {
+	var faults nodepool.Faults
+	ref := pool.ConfigRef()
+	if ref.Kind != v1alpha1.ClusterProviderConfigKind && ref.Kind != v1alpha1.ProviderConfigKind {
+		faults.Add("providerConfigRef.kind", "must be %s or %s", v1alpha1.ClusterProviderConfigKind, v1alpha1.ProviderConfigKind)
+	}
+	if ref.Name == "" {
+		faults.Add("providerConfigRef.name", "is required")
+	}
+	if !supported(pool.Spec.ManagementPolicies) {
+		faults.Add("managementPolicies", `must be ["*"], or Observe with any of Create, Update, Delete and LateInitialize; without Create, Delete goes only with Observe`)
+	}
+	return faults
+}
+
+// supported is Crossplane's own rule, whose package would slow every start of the CLI.
+func supported(policies xpv2.ManagementPolicies) bool {
+	only := func(allowed ...xpv2.ManagementAction) bool {
+		return !slices.ContainsFunc(policies, func(p xpv2.ManagementAction) bool { return !slices.Contains(allowed, p) })
+	}
+	const observe, create, update = xpv2.ManagementActionObserve, xpv2.ManagementActionCreate, xpv2.ManagementActionUpdate
+	const remove, late = xpv2.ManagementActionDelete, xpv2.ManagementActionLateInitialize
+	if !slices.Contains(policies, observe) {
+		return only(xpv2.ManagementActionAll)
+	}
+	return only(observe, remove) || only(observe, update, late) || slices.Contains(policies, create) && only(observe, create, update, remove, late)
+}
+
+// checkWithConfig applies the config's fence and its cloud's rules.
+func (inv *Inventory) checkWithConfig(t Target, config connect.Config) {
+	pool, spec := t.Pool, t.Pool.Spec.ForProvider
+	if pool.Namespace != "" {
+		inv.report(t.Place(config.Admit(pool.Namespace, spec.ClusterID))...)
+		// The provider also shows its own pools' ids there, so this is no fault.
+		if connect.AdoptID(pool) != "" && !slices.Contains(config.Allow.AdoptFrom, pool.Namespace) {
+			inv.note(t.Document, "allow.adoptFrom of %s does not list %s, so it can use no pool but one that it created", config, pool.Namespace)
+		}
+	}
+	if ref := config.Credentials.SecretRef; ref != nil {
+		inv.report(inv.secrets[objectKey{secretKind, ref.Namespace, ref.Name}].faults...)
+	}
+	if t.observeOnly() {
+		return
+	}
+	rules, err := connect.Rules(config.Cloud)
+	if err == nil {
+		spec.Name = cloudName(t)
+		err = rules.Check(spec, !namesExternalPool(pool) && pool.Allows(xpv2.ManagementActionCreate)).Err()
+	}
+	inv.report(t.Place(err)...)
+}

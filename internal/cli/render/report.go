@@ -1,0 +1,124 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/nodepools/provider-nodepool/internal/cli/fleet"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// A Report is the plan of a whole run. Its JSON form is documented in docs/cli.md.
+type Report struct {
+	Summary Summary `json:"summary"`
+	Pools   []Pool  `json:"pools"`
+	// Errors are those of the input and of every pool.
+	Errors []string `json:"errors,omitempty"`
+}
+
+// Summary counts each pool once.
+type Summary struct {
+	Create int `json:"create"`
+	Adopt  int `json:"adopt"`
+	Update int `json:"update"`
+	Delete int `json:"delete"`
+	// Waiting pools differ only in changes that will not be applied.
+	Waiting   int `json:"waiting"`
+	Unchanged int `json:"unchanged"`
+	Skipped   int `json:"skipped"`
+	Failed    int `json:"failed"`
+}
+
+// Pool is one pool's plan.
+type Pool struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	ClusterID string `json:"clusterID"`
+	Source    string `json:"source"`
+	Claim     *Claim `json:"claim,omitempty"`
+	nodepool.Plan
+	Skipped string `json:"skipped,omitempty"`
+	Error   string `json:"error,omitempty"`
+}
+
+// Claim is where a composed pool comes from.
+type Claim struct {
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	Cluster string `json:"cluster"`
+	// Unplaced means that the claim no longer has this placement.
+	Unplaced bool `json:"unplaced,omitempty"`
+}
+
+// NewReport describes planned pools, or the error that kept them from being planned.
+func NewReport(pools []*fleet.Pool, err error) Report {
+	report := Report{Pools: make([]Pool, len(pools)), Errors: Problems(err)}
+	for i, p := range pools {
+		entry := Pool{
+			Namespace: p.Pool.Namespace, Name: p.Pool.Name, ClusterID: p.Pool.Spec.ForProvider.ClusterID,
+			Source: p.Document.Locate("").String(), Plan: p.Plan, Skipped: p.Skipped,
+		}
+		if p.Cluster != "" {
+			entry.Claim = &Claim{p.Document.Kind, p.Document.Name, p.Cluster, p.Unplaced}
+		}
+		if p.Err != nil {
+			entry.Action, entry.Error = nodepool.ActionNone, p.Err.Error()
+			report.Errors = append(report.Errors, Problems(p.Place(p.Err))...)
+		}
+		report.Pools[i] = entry
+		*report.Summary.counter(entry)++
+	}
+	return report
+}
+
+func (s *Summary) counter(p Pool) *int {
+	switch {
+	case p.Error != "":
+		return &s.Failed
+	case p.Skipped != "":
+		return &s.Skipped
+	case p.Action == nodepool.ActionCreate:
+		return &s.Create
+	case p.Action == nodepool.ActionAdopt:
+		return &s.Adopt
+	case p.Action == nodepool.ActionUpdate:
+		return &s.Update
+	case p.Action == nodepool.ActionDelete:
+		return &s.Delete
+	case len(p.Changes) > 0:
+		return &s.Waiting
+	}
+	return &s.Unchanged
+}
+
+// Differs reports whether any pool is not as its manifest says.
+func (s Summary) Differs() bool { return s.Create+s.Adopt+s.Update+s.Delete+s.Waiting > 0 }
+
+func (s Summary) String() string {
+	var parts []string
+	for _, part := range []struct {
+		count int
+		words string
+	}{
+		{s.Create, "to create"}, {s.Adopt, "to adopt"}, {s.Update, "to update"}, {s.Delete, "to delete"},
+		{s.Waiting, "with changes that wait"}, {s.Unchanged, "unchanged"}, {s.Skipped, "skipped"}, {s.Failed, "failed"},
+	} {
+		if part.count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", part.count, part.words))
+		}
+	}
+	switch {
+	case parts == nil:
+		return "No plan could be made."
+	case !s.Differs() && s.Failed == 0:
+		return "No changes: " + strings.Join(parts, ", ") + "."
+	}
+	return "Plan: " + strings.Join(parts, ", ") + "."
+}
+
+// JSON returns the report for programs.
+func (r Report) JSON() string {
+	text, _ := json.MarshalIndent(r, "", "  ") // The report holds nothing that JSON cannot.
+	return string(text) + "\n"
+}

@@ -1,0 +1,158 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// A line is one line of a plan. Its sign decides its colour.
+type line struct {
+	sign byte
+	text string
+}
+
+var (
+	signs   = map[nodepool.Action]byte{nodepool.ActionCreate: '+', nodepool.ActionAdopt: '~', nodepool.ActionUpdate: '~', nodepool.ActionDelete: '-'}
+	colours = map[byte]string{'+': "\x1b[32m", '~': "\x1b[36m", '-': "\x1b[31m", '!': "\x1b[33m"}
+)
+
+// Text returns the report for a terminal or a log, without its errors.
+func (r Report) Text(colour bool) string {
+	return r.details(colour) + r.Summary.String() + "\n"
+}
+
+// Markdown returns the report for a pull request. All text from clouds and
+// manifests is inside one code block, where it cannot link, mention or format.
+func (r Report) Markdown() string {
+	var body strings.Builder
+	body.WriteString(r.details(false))
+	for _, problem := range r.Errors {
+		body.WriteString("! error: " + Safe(problem) + "\n")
+	}
+	heading := "**" + r.Summary.String() + "**\n"
+	if body.Len() == 0 {
+		return heading
+	}
+	// No line of the body starts with a backtick or with white space before
+	// one, so nothing in it can close the block.
+	return heading + "\n```diff\n" + strings.TrimRight(body.String(), "\n") + "\n```\n"
+}
+
+func (r Report) details(colour bool) string {
+	var out strings.Builder
+	for _, p := range r.Pools {
+		lines := p.lines()
+		for _, l := range lines {
+			text := string(l.sign) + " " + Safe(l.text)
+			if code := colours[l.sign]; colour && code != "" {
+				text = code + text + "\x1b[0m"
+			}
+			out.WriteString(text + "\n")
+		}
+		if len(lines) > 0 {
+			out.WriteByte('\n')
+		}
+	}
+	return out.String()
+}
+
+// lines is empty for a pool of which there is nothing to say.
+func (p Pool) lines() []line {
+	if p.Error != "" {
+		return nil
+	}
+	var details []line
+	if p.Claim != nil && p.Claim.Unplaced {
+		details = append(details, line{'!', "  the claim no longer has this placement"})
+	}
+	if p.Action == nodepool.ActionAdopt {
+		details = append(details, line{' ', "  the pool gets this object's owner mark"})
+	}
+	for _, change := range p.Changes {
+		details = append(details, line{' ', "  " + p.describe(change)})
+		if change.Waits != "" {
+			details = append(details, line{'!', "    waits: " + change.Waits})
+		}
+	}
+	if p.Rollout != nil {
+		details = append(details, line{'!', "  " + p.rollout()})
+	}
+	for _, warning := range p.Warnings {
+		details = append(details, line{'!', "  warning: " + warning})
+	}
+	if p.Status.Shortage != nil {
+		details = append(details, line{'!', "  shortage: " + p.Status.Shortage.Message})
+	}
+	if p.Message != "" && len(p.Changes) == 0 && p.Action != nodepool.ActionAdopt && p.Action != nodepool.ActionDelete {
+		details = append(details, line{' ', "  note: " + p.Message})
+	}
+	if details == nil && p.Action == nodepool.ActionNone && p.Skipped == "" {
+		return nil
+	}
+	return append([]line{{cmp.Or(signs[p.Action], '='), p.heading()}}, details...)
+}
+
+func (p Pool) heading() string {
+	what := strings.ToLower(string(p.Action))
+	switch {
+	case p.Skipped != "":
+		what = "skipped: " + p.Skipped
+	case p.Action == nodepool.ActionNone && len(p.Changes) > 0:
+		what = "differs, and nothing can be applied"
+	case p.Action == nodepool.ActionNone:
+		what = "no change"
+	case p.Action == nodepool.ActionCreate && len(p.Changes) > 0:
+		what += " with " + Count(p.Changes[0].Nodes, "node")
+	case p.Action == nodepool.ActionDelete:
+		what += " with " + Count(p.Status.Nodes.Total, "node")
+	}
+	place := strings.TrimSpace(string(p.Status.Cloud) + " cluster " + p.ClusterID)
+	if p.Status.ID != "" {
+		place += ", pool " + p.Status.ID
+	}
+	if c := p.Claim; c != nil {
+		place = fmt.Sprintf("%s %s in %s; %s", c.Kind, c.Name, c.Cluster, place)
+	}
+	return fmt.Sprintf("%s/%s: %s (%s)", p.Namespace, p.Name, what, place)
+}
+
+func (p Pool) describe(change nodepool.Change) string {
+	if !p.Exists {
+		return fmt.Sprintf("%s: %s", change.Field, change.To)
+	}
+	return fmt.Sprintf("%s: %s -> %s  [%s]", change.Field, cmp.Or(change.From, "(none)"), cmp.Or(change.To, "(none)"), reach(change))
+}
+
+func reach(change nodepool.Change) string {
+	nodes := Count(change.Nodes, "node")
+	switch {
+	case change.Field == nodepool.FieldReplicas && change.Reach == nodepool.ReachNewNodes:
+		return "adds " + nodes
+	case change.Field == nodepool.FieldReplicas:
+		return "removes " + Count(change.Nodes, "running node")
+	case change.Reach == nodepool.ReachRunningNodes:
+		return "reaches " + Count(change.Nodes, "running node")
+	case change.Reach == nodepool.ReachNewPool:
+		return "needs a new pool for " + nodes
+	case change.Reach == nodepool.ReachNewNodes && change.Nodes > 0:
+		return "new nodes only; leaves " + nodes + " outdated"
+	case change.Reach == nodepool.ReachNewNodes:
+		return "new nodes only"
+	}
+	return "no node is touched"
+}
+
+func (p Pool) rollout() string {
+	r := p.Rollout
+	if p.Action == nodepool.ActionDelete {
+		return "drains " + Count(r.Nodes, "node") + " first"
+	}
+	text := fmt.Sprintf("rollout: drains and removes %s (maxSurge %d, maxUnavailable %d)", Count(r.Nodes, "node"), r.MaxSurge, r.MaxUnavailable)
+	if r.Successor {
+		text += ", moving to a new pool with another id and name"
+	}
+	return text
+}
