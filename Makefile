@@ -49,7 +49,7 @@ test-live: ## Run the conformance suite on a real account. It creates servers.
 
 e2e: build ## Run the end-to-end tests on a real control plane.
 	@$(TOOL) etcd kube-apiserver kube-controller-manager crossplane crossplane-cli function-patch-and-transform >/dev/null
-	go test -tags e2e -count 1 -p 1 -timeout 40m $(TESTFLAGS) ./cluster/plane/ ./test/packages/ ./test/e2e/...
+	go test -tags e2e -count 1 -p 1 -timeout 40m $(TESTFLAGS) ./cluster/plane/ ./test/packages/ ./test/rollout/ ./test/e2e/...
 
 demo: ## Create, edit and delete the same claim on simulated TKE and CCE.
 	@echo "Building the provider, the function and the cloud simulator. A first run takes minutes ..." >&2

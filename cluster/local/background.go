@@ -63,6 +63,7 @@ func (upCommand) Run(ctx context.Context, dir runDir) (err error) {
 		fmt.Fprintln(os.Stderr, "Already running, with the binaries it was started from.")
 	}
 	fmt.Fprintf(os.Stderr, "The logs are in %s. `make down` stops everything.\n", dir)
+	fmt.Fprintln(os.Stderr, "Run the line below, then try `kubectl apply -f examples/platform/claim.yaml` and `kubectl get nodepools`.")
 	fmt.Printf("export KUBECONFIG=%q\n", dir.file("kubeconfig"))
 	return nil
 }
@@ -115,14 +116,11 @@ func awaitReady(ctx context.Context, dir runDir, serve *exec.Cmd) error {
 type serveCommand struct{}
 
 func (serveCommand) Run(ctx context.Context, dir runDir) error {
-	stack, err := plane.StartStack(ctx, plane.Options{Dir: string(dir)})
+	stack, _, err := startStack(ctx, string(dir))
 	if err != nil {
 		return err
 	}
 	defer stack.Stop()
-	if _, err := stack.StartSimulator(ctx); err != nil {
-		return err
-	}
 	if err := os.WriteFile(dir.readyFile(), nil, 0o600); err != nil {
 		return err
 	}

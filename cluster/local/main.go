@@ -14,6 +14,7 @@ import (
 type cli struct {
 	Dir runDir `default:"_output/local" help:"Folder for the kubeconfig and the logs." type:"path"`
 
+	Demo  demoCommand  `cmd:"" help:"Take one claim through its life on both clouds, then stop."`
 	Up    upCommand    `cmd:"" help:"Start everything in the background and print its KUBECONFIG."`
 	Down  downCommand  `cmd:"" help:"Stop what up started."`
 	Serve serveCommand `cmd:"" help:"The background half of up."                                    hidden:""`

@@ -37,7 +37,8 @@ type Cluster struct {
 	// Tools builds the pinned programs and knows where the checkout is.
 	Tools *tools.Cache
 
-	keys keys
+	keys        keys
+	providerEnv []string
 }
 
 // StartCluster starts an empty cluster with no controllers, which can stand in

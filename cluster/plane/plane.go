@@ -55,6 +55,8 @@ type Options struct {
 	// CrossplaneArgs are added to `crossplane core start`. Its
 	// --package-runtime defaults to External, since no pod can run.
 	CrossplaneArgs []string
+	// ProviderEnv is the environment of every replica of the provider.
+	ProviderEnv []string
 }
 
 // A Plane is a Cluster with Crossplane and the controller manager.
@@ -94,6 +96,7 @@ func Start(ctx context.Context, o Options) (_ *Plane, err error) {
 		return nil, err
 	}
 	defer c.stopOnError(&err)
+	c.providerEnv = o.ProviderEnv
 	p := &Plane{Cluster: c, Functions: map[string]*Process{}}
 	if p.crossplanePath, err = c.Tools.Path(ctx, tools.Crossplane); err != nil {
 		return nil, err
