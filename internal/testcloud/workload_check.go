@@ -30,6 +30,7 @@ func (w *Workload) census() census {
 	defer w.mu.Unlock()
 	w.sync()
 	var c census
+	latest := 0
 	for _, pool := range w.sim.Pools(w.clusterID) {
 		staying := 0
 		for _, node := range pool.Nodes {
@@ -45,7 +46,10 @@ func (w *Workload) census() census {
 		}
 		if !pool.Deleting {
 			c.total, c.desired = c.total+max(staying, pool.Desired), c.desired+pool.Desired
-			c.rolling = c.rolling || pool.Labels[nodepool.MarkPrefix+"rollout"] != ""
+			_, suffix, _ := strings.Cut(pool.Labels[nodepool.OwnerLabel], "-")
+			if generation, _ := strconv.Atoi(suffix); generation > latest {
+				latest, c.rolling = generation, pool.Labels[nodepool.MarkPrefix+"rollout"] != ""
+			}
 		}
 	}
 	return c
@@ -142,7 +146,7 @@ func (w *Workload) Untidy() error {
 			faults = append(faults, fmt.Sprintf("node %s is left with cordon=%t, shield=%t", member.ID, member.Draining, member.Shielded))
 		}
 	}
-	if pools := w.sim.Pools(w.clusterID); len(pools) == 1 && w.census().rolling {
+	if w.census().rolling {
 		faults = append(faults, "the pool is left with the rollout mark")
 	}
 	return joined(faults)

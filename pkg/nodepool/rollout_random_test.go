@@ -1,0 +1,176 @@
+package nodepool_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/nodepools/provider-nodepool/internal/sim"
+	"github.com/nodepools/provider-nodepool/internal/testcloud"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+var schedules = flag.Int("schedules", 120, "how many random rollout schedules to run on each cloud")
+
+// Each subtest is named after its seed, so -run repeats it.
+func TestRolloutUnderRandomSchedules(t *testing.T) {
+	for seed := range *schedules {
+		t.Run(fmt.Sprint("Seed", seed), func(t *testing.T) {
+			t.Parallel()
+			testcloud.Each(t, func(t *testing.T, cloud testcloud.Cloud) { newSchedule(t, cloud, uint64(seed)).run() })
+		})
+	}
+}
+
+type schedule struct {
+	*roller
+	*rand.Rand
+}
+
+func newSchedule(t *testing.T, cloud testcloud.Cloud, seed uint64) schedule {
+	random := rand.New(rand.NewPCG(seed, 0))
+	f := &fixture{T: t, cloud: cloud, sim: sim.New(sim.Options{
+		Alternate: seed%4 == 3, BootTime: time.Duration(1+random.IntN(8)) * time.Second, Transition: time.Duration(200+random.IntN(3000)) * time.Millisecond,
+	})}
+	f.restart()
+	return schedule{newRoller(f.owner("team-a", "web")), random}
+}
+
+func oneOf[V any](s schedule, values ...V) V { return values[s.IntN(len(values))] }
+
+func (s schedule) run() {
+	s.resize()
+	s.relimit()
+	s.settle()
+	s.retemplate()
+	events := []func(){
+		s.retemplate, s.retemplate, s.resize, s.relimit, s.restrategize, s.restart, s.restart,
+		s.scaleOut, s.scaleIn, s.misbehave, s.breakNode, s.failCalls, s.heal, s.heal,
+	}
+	for range 50 {
+		if s.IntN(4) == 0 {
+			event := s.IntN(len(events))
+			events[event]()
+			s.note("event %d: %s %v %+v %+v", event, s.spec.OS, s.spec.Machine.InstanceTypes, s.bounds(), s.spec.UpdateStrategy)
+		}
+		// Any failure may be the faults' doing. The invariants hold all the same.
+		_ = s.step()
+	}
+
+	s.note("healed")
+	s.enable()
+	s.spec.UpdateStrategy.Paused = false
+	s.heal()
+	if s.IntN(5) == 0 {
+		s.req.Intent = nodepool.Remove
+	}
+	s.until("the end", func() bool {
+		s.heal()
+		return s.last.Done && s.last.Blocked == nil
+	})
+	if s.req.Intent == nodepool.Remove {
+		s.gone()
+		return
+	}
+	s.finish(min(max(s.newest().Desired, s.bounds().Min), s.bounds().Max))
+}
+
+func (s schedule) bounds() nodepool.Bounds {
+	if replicas := s.spec.Scaling.Replicas; replicas != nil {
+		return nodepool.Bounds{Min: *replicas, Max: *replicas}
+	}
+	return *s.spec.Scaling.Autoscaling
+}
+
+func (s schedule) retemplate() {
+	switch s.IntN(5) {
+	case 0, 1:
+		s.spec.OS = map[string]string{s.cloud.OS: s.cloud.OtherOS, s.cloud.OtherOS: s.cloud.OS}[s.spec.OS]
+	case 2, 3:
+		s.setType(otherType(s.roller))
+	default:
+		s.spec.Scripts.PostInstall = oneOf(s, "true", "date", "id")
+	}
+}
+
+func (s schedule) resize() {
+	if size := s.IntN(6); s.IntN(2) == 0 {
+		s.replicas(size)
+	} else {
+		s.autoscale(size, size+1+s.IntN(3))
+	}
+}
+
+func (s schedule) relimit() {
+	limits := oneOf(s, [2]string{"1", "0"}, [2]string{"0", "1"}, [2]string{"2", "1"}, [2]string{"34%", "34%"}, [2]string{"100%", "0"})
+	s.limits(limits[0], limits[1])
+}
+
+func (s schedule) restrategize() {
+	s.spec.UpdateStrategy.Type = oneOf(s, nodepool.RollingUpdate, nodepool.RollingUpdate, nodepool.Manual)
+	s.spec.UpdateStrategy.Paused = s.IntN(3) == 0
+}
+
+func (s schedule) scaleOut() {
+	if pool := oneOf(s, s.sim.Pools(s.cloud.ClusterID)...); pool.Autoscaling && !pool.Deleting && pool.Desired < pool.Max {
+		s.sim.Resize(pool.ID, pool.Desired+1+s.IntN(pool.Max-pool.Desired))
+	}
+}
+
+func (s schedule) scaleIn() {
+	pool := oneOf(s, s.sim.Pools(s.cloud.ClusterID)...)
+	for _, member := range s.work.Members() {
+		inPool := slices.ContainsFunc(pool.Nodes, func(n sim.Node) bool { return n.ID == member.ID })
+		if pool.Autoscaling && pool.Desired > pool.Min && inPool && !member.Shielded {
+			s.sim.DeleteNode(member.ID)
+			return
+		}
+	}
+}
+
+func (s schedule) misbehave() {
+	oneOf(s,
+		func() { s.sim.LimitStock(s.spec.Machine.InstanceTypes[0], s.IntN(2)) },
+		func() { s.sim.FailBoots(s.cloud.ClusterID, true) },
+		func() { s.sim.SetListLag(20 * time.Second) },
+		func() { s.work.NeverReady = true },
+		func() { s.work.Budget = 0 },
+		func() { s.work.Err = errors.New("the cluster is down") },
+	)()
+}
+
+func (s schedule) breakNode() {
+	if members := s.work.Members(); len(members) > 0 {
+		s.work.SetReady(oneOf(s, members...).ID, false)
+	}
+}
+
+// failCalls spares all reads but the list of pools, as an adapter's other reads may race each other.
+func (s schedule) failCalls() {
+	s.sim.Intercept(func(call sim.Call) sim.Fault {
+		if call.Write && s.IntN(2) == 0 || call.Operation == s.cloud.ListCall && s.IntN(8) == 0 {
+			return sim.Fault{Kind: oneOf(s, sim.Throttle, sim.ServerError, sim.ServerErrorAfter, sim.HTMLPage, sim.TruncatedBody, sim.LoseReply, sim.LoseRequest)}
+		}
+		return sim.Fault{}
+	})
+}
+
+func (s schedule) heal() {
+	s.sim.Intercept(nil)
+	s.sim.RestoreStock(s.cloud.Type)
+	s.sim.RestoreStock(s.cloud.LargeType)
+	s.sim.FailBoots(s.cloud.ClusterID, false)
+	s.work.NeverReady, s.work.Budget, s.work.Err = false, 2, nil
+	for _, member := range s.work.Members() {
+		s.work.SetReady(member.ID, true)
+	}
+	for _, node := range s.sim.Nodes(s.cloud.ClusterID) {
+		if node.State == sim.NodeFailed {
+			s.sim.DeleteNode(node.ID)
+		}
+	}
+}
