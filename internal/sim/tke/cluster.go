@@ -17,7 +17,7 @@ func ClusterID(n int) string { return fmt.Sprintf("cls-%08d", n) }
 // AddCluster implements world.Service.
 func (s *Service) AddCluster(c *world.Cluster) {
 	c.ID, c.Region, c.Version = ClusterID(s.w.Next("cls")), cmp.Or(c.Region, Region), cmp.Or(c.Version, "1.30.0")
-	s.w.Clusters[c.ID] = c
+	c.Autoscaler, s.w.Clusters[c.ID] = newAutoscaler(), c
 }
 
 func (c call) sees(cl *world.Cluster) bool {
@@ -59,15 +59,6 @@ func (c call) describeClusters(in describeClustersRequest) (out describeClusters
 	return out, err
 }
 
-func (c call) describeAutoscaler(in describeClusterAsGroupOptionRequest) (describeClusterAsGroupOptionResponse, error) {
-	_, err := c.cluster(in.ClusterID, "ResourceNotFound")
-	return describeClusterAsGroupOptionResponse{&clusterAsGroupOption{
-		Expander: "random", MaxEmptyBulkDelete: 10, ScaleDownDelay: 10, ScaleDownUnneededTime: 10,
-		ScaleDownUtilizationThreshold: 50, SkipNodesWithLocalStorage: true, SkipNodesWithSystemPods: true,
-		OkTotalUnreadyCount: 3, MaxTotalUnreadyPercentage: 33, ScaleDownUnreadyTime: 20, UnregisteredNodeRemovalTime: 30,
-	}}, err
-}
-
 // AddPool implements world.Service.
 func (s *Service) AddPool(cl *world.Cluster, spec world.ConsolePool) (*world.Pool, error) {
 	group := createAutoScalingGroupRequest{
@@ -87,6 +78,9 @@ func (s *Service) AddPool(cl *world.Cluster, spec world.ConsolePool) (*world.Poo
 		launch.DisasterRecoverGroupIDs, group.Ipv6AddressCount = one("ps-00000001"), 1
 	}
 	c := call{World: s.w, key: world.Key{Account: cl.Account}, region: cl.Region}
+	if spec.Type != "" {
+		return c.addTypedConsolePool(cl, spec)
+	}
 	return c.newPool(cl, createClusterNodePoolRequest{
 		Name: spec.Name, EnableAutoscale: spec.Max > 0, InstanceAdvancedSettings: &instanceAdvancedSettings{},
 		Labels: wireLabels(spec.Labels), Taints: wireTaints(spec.Taints), Tags: wireTags(spec.Tags),

@@ -21,7 +21,7 @@ func (c call) newLaunchConfiguration(p *world.Pool, in createLaunchConfiguration
 
 // scaled finds the pool of a scaling group or launch configuration. Neither exists while the pool is made or deleted.
 func (c call) scaled(id, prefix string) *world.Pool {
-	if p := c.Pools[poolID(id, prefix)]; p != nil && c.sees(p.Cluster) && p.State != world.PoolCreating && p.State != world.PoolDeleting {
+	if p := c.Pools[poolID(id, prefix)]; p != nil && c.sees(p.Cluster) && isRegular(p) && p.State != world.PoolCreating && p.State != world.PoolDeleting {
 		return p
 	}
 	return nil

@@ -37,7 +37,7 @@ func (c call) describeNodes(in describeClusterInstancesRequest) (out describeClu
 
 func (c call) renderNode(n *world.Node) clusterInstance {
 	out := clusterInstance{InstanceID: n.ID, InstanceRole: "WORKER", LanIP: n.PrivateIP, NodePoolID: n.PoolID, CreatedTime: timestamp(n.Created)}
-	if p := c.Pools[n.PoolID]; p != nil && inGroup(n) {
+	if p := c.Pools[n.PoolID]; p != nil && isRegular(p) && inGroup(n) {
 		out.AutoscalingGroupID = groupID(p)
 	}
 	switch n.State {
@@ -140,14 +140,14 @@ func (c call) describeServers(in describeInstancesRequest) (out describeInstance
 			nodes = append(nodes, &n)
 		}
 	}
-	out.InstanceSet, out.TotalCount, err = page(c, nodes, query{in.Filters, in.Offset, in.Limit}, fields[*world.Node]{
+	out.InstanceSet, out.TotalCount, err = page(c, c.withSpares(nodes, in.InstanceIDs), query{in.Filters, in.Offset, in.Limit}, fields[*world.Node]{
 		"instance-id":          func(n *world.Node) []string { return one(n.ID) },
 		"zone":                 func(n *world.Node) []string { return one(n.Zone) },
 		"vpc-id":               func(*world.Node) []string { return one(VPC) },
 		"subnet-id":            func(n *world.Node) []string { return one(n.Subnet) },
 		"private-ip-address":   func(n *world.Node) []string { return one(n.PrivateIP) },
 		"instance-charge-type": func(n *world.Node) []string { return one(chargeTypes[n.Billing]) },
-	}, renderServer)
+	}, c.renderSpare)
 	return out, err
 }
 

@@ -16,7 +16,8 @@ func (c call) listPools(in describeClusterNodePoolsRequest) (describeClusterNode
 	if err != nil {
 		return describeClusterNodePoolsResponse{}, err
 	}
-	pools, err := filtered(c.Listed(cl), in.Filters, fields[*world.Pool]{
+	listed := world.Where(c.Listed(cl), func(p *world.Pool) bool { return isRegular(p) || !c.Alternate })
+	pools, err := filtered(listed, in.Filters, fields[*world.Pool]{
 		"NodePoolsName": func(p *world.Pool) []string { return one(p.Name) },
 		"NodePoolsId":   func(p *world.Pool) []string { return one(p.ID) },
 		"Tags": func(p *world.Pool) []string {
@@ -25,6 +26,9 @@ func (c call) listPools(in describeClusterNodePoolsRequest) (describeClusterNode
 	})
 	pools = world.Shuffled(pools, func(p *world.Pool) string { return p.ID })
 	return describeClusterNodePoolsResponse{TotalCount: len(pools), NodePoolSet: world.Map(pools, func(p *world.Pool) nodePool {
+		if !isRegular(p) {
+			return nodePool{NodePoolID: p.ID, Name: p.Name, ClusterInstanceID: cl.ID, LifeState: string(p.State), Labels: wireLabels(p.Labels)}
+		}
 		out := c.renderPool(p)
 		// The list hides the patch level that the detail shows.
 		if parts := strings.Split(out.RuntimeConfig.RuntimeVersion, "."); len(parts) == 3 && p.ForcedRuntimeVersion == "" {
@@ -42,13 +46,18 @@ func (c call) describePool(in describeClusterNodePoolDetailRequest) (describeClu
 	return describeClusterNodePoolDetailResponse{new(c.renderPool(p))}, nil
 }
 
-// pool finds one of the caller's pools. Actions differ in their code for one that is gone.
+// pool finds one of the caller's regular pools. Actions differ in their code for one that is gone.
 func (c call) pool(clusterID, id, goneCode string) (*world.Pool, error) {
+	return c.poolOfType(clusterID, id, typeRegular, goneCode)
+}
+
+// poolOfType takes a pool of another type for one that is gone.
+func (c call) poolOfType(clusterID, id, poolType, goneCode string) (*world.Pool, error) {
 	cl, err := c.cluster(clusterID, "InternalError")
 	if err != nil {
 		return nil, err
 	}
-	if p := c.Pools[id]; p != nil && p.Cluster == cl {
+	if p := c.Pools[id]; p != nil && p.Cluster == cl && typeOf(p) == poolType {
 		return p, nil
 	}
 	return nil, refuse(goneCode, "node pool %q: DBRecordNotFound: record not found", id)

@@ -75,7 +75,7 @@ func setOS(s *world.PoolSettings, r *record, name, customize string) error {
 
 func checkRecord(s world.PoolSettings, r record) error {
 	faults := []error{
-		world.Require(poolName.MatchString(s.Name), "the name %q must be 1 to 63 lowercase letters, digits, - and _", s.Name),
+		checkPoolName(s.Name),
 		checkScript("UserScript", r.UserScript),
 		checkScript("PreStartUserScript", r.PreStartUserScript),
 		world.Require(r.DockerGraphPath == "" || path.IsAbs(r.DockerGraphPath), "DockerGraphPath is not an absolute path"),

@@ -156,10 +156,14 @@ func (c call) resizePool(in modifyNodePoolDesiredCapacityAboutAsgRequest) error 
 	if err != nil {
 		return err
 	}
-	if err := checkSize(p.Min, in.DesiredCapacity, p.Max); err != nil {
+	return c.resize(p, in.DesiredCapacity)
+}
+
+func (c call) resize(p *world.Pool, size int) error {
+	if err := checkSize(p.Min, size, p.Max); err != nil {
 		return err
 	}
-	p.Resize(in.DesiredCapacity, world.CauseScaleIn)
+	p.Resize(size, world.CauseScaleIn)
 	c.Converge(p)
 	return nil
 }

@@ -77,7 +77,14 @@ var actions = map[string]action{
 	"RemoveNodeFromNodePool":                change("tke", call.removeFromPool),
 	"SetNodePoolNodeProtection":             write("tke", call.protectNodes),
 	"DescribeClusterAsGroupOption":          read("tke", call.describeAutoscaler),
+	"ModifyClusterAsGroupOptionAttribute":   change("tke", call.modifyAutoscaler),
+	"DescribeExistedInstances":              read("tke", call.describeExisted),
+	"AddExistedInstances":                   write("tke", call.addExisted),
 	"DescribeOSImages":                      read("tke", call.describeImages),
+	"CreateClusterVirtualNodePool":          write("tke", call.createVirtualPool),
+	"DescribeClusterVirtualNodePools":       read("tke", call.listVirtualPools),
+	"ModifyClusterVirtualNodePool":          change("tke", call.modifyVirtualPool),
+	"DeleteClusterVirtualNodePool":          change("tke", call.deleteVirtualPools),
 	"DescribeSupportedRuntime":              read("tke", call.describeRuntimes),
 
 	"DescribeAutoScalingGroups":              read("as", call.describeGroups),
@@ -98,22 +105,47 @@ var actions = map[string]action{
 	unsignedAction:                    read("sts", call.assumeRoleWithWebIdentity),
 }
 
+// typedVersion is the version of TKE that knows every type of pool.
+const typedVersion = "2022-05-01"
+
+var typedActions = map[string]action{
+	"CreateNodePool":           write("tke", call.createNativePool),
+	"DescribeNodePools":        read("tke", call.listTypedPools),
+	"ModifyNodePool":           change("tke", call.modifyNativePool),
+	"ScaleNodePool":            change("tke", call.scaleNativePool),
+	"DeleteNodePool":           change("tke", call.deleteNativePool),
+	"DescribeClusterInstances": read("tke", call.describeTypedNodes),
+	"DeleteClusterMachines":    change("tke", call.deleteMachines),
+}
+
+// route finds a request's action, and the version that it is served under.
+func route(r world.Request) (a action, version string, known bool) {
+	name := r.Header.Get("X-TC-Action")
+	if a, known = typedActions[name]; known && r.Header.Get("X-TC-Version") == typedVersion {
+		return a, typedVersion, true
+	}
+	a, known = actions[name]
+	return a, versions[a.service], known
+}
+
 // Identify implements world.Service.
 func (s *Service) Identify(r world.Request) world.Operation {
 	name := r.Header.Get("X-TC-Action")
+	a, _, _ := route(r)
 	var ids struct {
 		ClusterID, NodePoolID, AutoScalingGroupID, LaunchConfigurationID string
 		NodePoolIDs                                                      []string
+		NodePool                                                         nodePoolOption
 		NodePoolRuntimeConfig                                            []nodePoolRuntime
 	}
-	_ = json.Unmarshal(r.Payload, &ids)                                                                                                            // Serve reports a bad body.
-	pools := append(ids.NodePoolIDs, ids.NodePoolID, poolID(ids.AutoScalingGroupID, groupPrefix), poolID(ids.LaunchConfigurationID, launchPrefix)) //nolint:gocritic // ids is scratch.
+	_ = json.Unmarshal(r.Payload, &ids)                                                                                                                                     // Serve reports a bad body.
+	pools := append(ids.NodePoolIDs, ids.NodePoolID, ids.NodePool.NodePoolID, poolID(ids.AutoScalingGroupID, groupPrefix), poolID(ids.LaunchConfigurationID, launchPrefix)) //nolint:gocritic // ids is scratch.
 	for _, c := range ids.NodePoolRuntimeConfig {
 		pools = append(pools, c.NodePoolID)
 	}
 	return world.Operation{
-		Name: name, Service: cmp.Or(parseAuthorization(r).service, actions[name].service), Version: r.Header.Get("X-TC-Version"),
-		Write: actions[name].write, ClusterID: ids.ClusterID, PoolID: cmp.Or(pools...),
+		Name: name, Service: cmp.Or(parseAuthorization(r).service, a.service), Version: r.Header.Get("X-TC-Version"),
+		Write: a.write, ClusterID: ids.ClusterID, PoolID: cmp.Or(pools...),
 	}
 }
 
@@ -131,7 +163,7 @@ func (s *Service) serve(r world.Request) (any, error) {
 		return nil, refuse("UnsupportedProtocol", "only POST / with a JSON body is served")
 	}
 	name, region := r.Header.Get("X-TC-Action"), r.Header.Get("X-TC-Region")
-	a, known := actions[name]
+	a, served, known := route(r)
 	c := call{World: s.w, region: region}
 	if name != unsignedAction {
 		auth := parseAuthorization(r)
@@ -144,7 +176,7 @@ func (s *Service) serve(r world.Request) (any, error) {
 	switch version := r.Header.Get("X-TC-Version"); {
 	case !known, strings.HasSuffix(r.Host, ".tencentcloudapi.com") && !strings.HasPrefix(r.Host, a.service+"."):
 		return nil, refuse("InvalidAction", "the action %q is not found in this service", name)
-	case version != versions[a.service]:
+	case version != served:
 		return nil, refuse("NoSuchVersion", "the version %q of %s is not served", version, name)
 	case region == "":
 		return nil, refuse("MissingParameter", "the request is missing the required parameter Region")

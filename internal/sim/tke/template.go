@@ -62,16 +62,21 @@ func (t *template) launchChanged() {
 	t.launchUpdated = t.w.Now
 }
 
-// Offers tries every subnet for a type before the next type.
 func (t *template) Offers(p *world.Pool, _ *world.Group) []world.Offer {
+	launch, group := t.LaunchConfiguration, t.AutoScalingGroup
+	return offersFor(p, launch.InstanceTypes, group.SubnetIDSet, launch.InstanceChargeType, group.MultiZoneSubnetPolicy == "EQUALITY")
+}
+
+// offersFor tries every subnet for a type before the next type.
+func offersFor(p *world.Pool, types, subnets []string, charge string, spread bool) []world.Offer {
 	var all []world.Offer
-	for _, name := range t.LaunchConfiguration.InstanceTypes {
-		offers := world.Map(t.AutoScalingGroup.SubnetIDSet, func(subnet string) world.Offer {
-			o := machineNamed(name).offer(subnetZones[subnet], t.LaunchConfiguration.InstanceChargeType)
+	for _, name := range types {
+		offers := world.Map(subnets, func(subnet string) world.Offer {
+			o := machineNamed(name).offer(subnetZones[subnet], charge)
 			o.Subnet = subnet
 			return o
 		})
-		if t.AutoScalingGroup.MultiZoneSubnetPolicy == "EQUALITY" {
+		if spread {
 			p.Spread(offers)
 		}
 		all = append(all, offers...)

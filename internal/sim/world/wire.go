@@ -79,6 +79,8 @@ type Service interface {
 	Internal() Error
 	// AddCluster gives c an id and the cloud's defaults, and adds it to the world.
 	AddCluster(c *Cluster)
+	// AddServer makes a server that is in no cluster, and returns its id.
+	AddServer(spec ServerSpec) string
 	// AddPool makes a pool as the cloud's console would.
 	AddPool(c *Cluster, spec ConsolePool) (*Pool, error)
 }
@@ -86,6 +88,8 @@ type Service interface {
 // A ConsolePool describes a pool that somebody made in the cloud's console.
 type ConsolePool struct {
 	Name string
+	// Type is Native or Virtual for such a TKE pool. A virtual one takes the second subnet.
+	Type string
 	Size int
 	// Max above zero turns autoscaling on.
 	Min, Max int
