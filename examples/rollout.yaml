@@ -1,0 +1,26 @@
+# A pool whose nodes are replaced when its OS or instance type is edited.
+# docs/updates.md says what the kubeconfig needs. Store it first:
+#
+#   kubectl -n team-a create secret generic workload --from-file=kubeconfig=FILE
+apiVersion: nodepool.crossplane.io/v1alpha1
+kind: NodePool
+metadata: {name: web, namespace: team-a}
+spec:
+  providerConfigRef: {kind: ClusterProviderConfig, name: tencent}
+  forProvider:
+    clusterID: cls-00000001
+    machine:
+      instanceTypes: [S5.MEDIUM4]
+    network:
+      subnetIDs: [subnet-00000001]
+      securityGroupIDs: [sg-00000001]
+    login: {keyPair: skey-00000001}
+    scaling:
+      autoscaling: {min: 3, max: 10}
+    updateStrategy:
+      type: RollingUpdate
+      maxSurge: 25%
+      maxUnavailable: 0
+    drain:
+      kubeconfigSecretRef: {name: workload, key: kubeconfig}
+      deleteEmptyDirData: true # without it, a pod with an emptyDir holds its node
