@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/nodepools/provider-nodepool/internal/cli"
+	"github.com/nodepools/provider-nodepool/pkg/drain"
 )
 
 func main() {
@@ -17,7 +18,7 @@ func main() {
 	// Ctrl-C also ends a `| tee`, and that must not kill a write in flight.
 	signal.Ignore(syscall.SIGPIPE)
 	os.Exit(cli.Run(os.Args[1:], cli.Env{
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: signals,
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: signals, NewDrainer: drain.FromKubeconfig,
 		Interactive: term.IsTerminal(int(os.Stdin.Fd())),
 		Colour:      term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
 	}))

@@ -15,6 +15,7 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/cli/inventory"
 	"github.com/nodepools/provider-nodepool/internal/cli/render"
 	"github.com/nodepools/provider-nodepool/internal/version"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
 // The exit codes.
@@ -33,6 +34,8 @@ type Env struct {
 	Interactive, Colour bool
 	// Signals delivers Ctrl-C and requests to terminate.
 	Signals <-chan os.Signal
+	// NewDrainer reaches the cluster of a pool that has drain settings.
+	NewDrainer func(kubeconfig []byte, settings nodepool.Drain) (nodepool.Drainer, error)
 	// Transport, if set, carries every call to a cloud.
 	Transport http.RoundTripper
 	// ControlPlane, if set, takes the kubeconfig's place.
@@ -76,6 +79,9 @@ func Run(args []string, env Env) int {
 		kong.Name("nodepoolctl"), kong.Description("Validate, preview, apply and import node pools on Tencent TKE and Huawei CCE. It keeps no state file."),
 		kong.Vars{"version": version.Version}, kong.Writers(env.Stdout, env.Stderr), kong.Exit(func(int) { answered = true }),
 	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
 	command, err := parser.Parse(args)
 	if answered {
 		return ExitOK

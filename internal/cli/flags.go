@@ -11,7 +11,6 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/cli/inventory"
 	"github.com/nodepools/provider-nodepool/internal/cli/manifest"
 	"github.com/nodepools/provider-nodepool/internal/connect"
-	"github.com/nodepools/provider-nodepool/pkg/drain"
 )
 
 type inputFlags struct {
@@ -53,7 +52,7 @@ func (f cloudFlags) connect(r *run, inv *inventory.Inventory) (*inventory.Source
 		plane = inventory.Kubeconfig(f.Kubeconfig, f.Context)
 	}
 	source := inv.Source(plane)
-	return source, connect.New(source, connect.Options{MaxAge: fleet.MaxAge, Transport: r.Transport, NewDrainer: drain.FromKubeconfig})
+	return source, connect.New(source, connect.Options{MaxAge: fleet.MaxAge, Transport: r.Transport, NewDrainer: r.NewDrainer})
 }
 
 // plan reads the files and plans their pools.

@@ -68,15 +68,18 @@ type object struct {
 	Spec v1alpha1.NodePoolSpec `json:"spec"`
 }
 
+// rawOnlyInJSON matches the characters that YAML refuses or folds unless they are escaped.
+var rawOnlyInJSON = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
 // YAML returns the pools' manifests, with fields in the order of the API.
 func YAML(pools []Pool) (string, error) {
-	yaml.FutureLineWrap()
 	var out bytes.Buffer
 	for _, p := range pools {
 		text, err := json.Marshal(p.object())
 		if err != nil {
 			return "", err
 		}
+		text = rawOnlyInJSON.ReplaceAllFunc(text, func(character []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(character)[0]) })
 		var ordered yaml.MapSlice
 		if err := yaml.Unmarshal(text, &ordered); err != nil {
 			return "", fmt.Errorf("pool %s: %w", p.Name, err)

@@ -77,7 +77,7 @@ func (c Cluster) pool(e nodepool.Exported, rules *nodepool.Rules) Pool {
 	maps.DeleteFunc(p.Spec.Tags, func(key, _ string) bool {
 		return slices.ContainsFunc(c.Config.IgnoreTagPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 	})
-	if p.Spec.Login == (nodepool.Login{}) {
+	if p.Spec.Login == (nodepool.Login{}) && rules.For(p.Spec).Refuses(nodepool.FieldKeyPair) == "" {
 		p.Notes = append(p.Notes, NoPassword)
 	}
 	p.NoteFaults(rules)

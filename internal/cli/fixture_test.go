@@ -1,0 +1,113 @@
+package cli_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/nodepools/provider-nodepool/internal/cli"
+	"github.com/nodepools/provider-nodepool/internal/sim"
+	"github.com/nodepools/provider-nodepool/internal/sim/simtest"
+	"github.com/nodepools/provider-nodepool/internal/testcloud"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// A fixture runs the CLI in process, on a virtual clock, against one simulated cloud.
+type fixture struct {
+	*sim.Sim
+	t       *testing.T
+	cloud   testcloud.Cloud
+	dir     string
+	env     cli.Env
+	signals chan os.Signal
+}
+
+func each(t *testing.T, test func(*testing.T, *fixture)) {
+	testcloud.Each(t, func(t *testing.T, cloud testcloud.Cloud) {
+		f := &fixture{Sim: simtest.New(t, sim.Options{}), t: t, cloud: cloud, dir: t.TempDir(), signals: make(chan os.Signal, 2)}
+		f.env = cli.Env{
+			Transport: f.Sim, Signals: f.signals,
+			ControlPlane: func() (client.Reader, error) { return nil, errors.New("there is no cluster") },
+		}
+		configs, err := os.ReadFile("../../examples/quickstart/clouds.yaml")
+		if err != nil {
+			t.Fatal(err)
+		}
+		f.write("clouds", strings.ReplaceAll(string(configs), "http://127.0.0.1:8443", testcloud.Endpoint))
+		test(t, f)
+	})
+}
+
+func (f *fixture) write(name, text string) {
+	f.t.Helper()
+	if err := os.WriteFile(filepath.Join(f.dir, name+".yaml"), []byte(text), 0o600); err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+func (f *fixture) config() string { return strings.ToLower(string(f.cloud.Name)) }
+
+func (f *fixture) json(spec nodepool.Spec) string {
+	f.t.Helper()
+	text, err := json.Marshal(spec)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return string(text)
+}
+
+// pool writes a manifest of the cloud's minimal pool, with edits.
+func (f *fixture) pool(name string, edits ...func(*nodepool.Spec)) {
+	spec := f.cloud.Spec()
+	for _, edit := range edits {
+		edit(&spec)
+	}
+	f.write(name, `{apiVersion: nodepool.crossplane.io/v1alpha1, kind: NodePool, metadata: {name: `+name+`, namespace: default},
+  spec: {providerConfigRef: {kind: ClusterProviderConfig, name: `+f.config()+`}, forProvider: `+f.json(spec)+`}}`)
+}
+
+// run runs a command on the fixture's files, and returns both of its outputs.
+func (f *fixture) run(code int, command string, wanted ...string) string {
+	f.t.Helper()
+	var stdout, stderr bytes.Buffer
+	env := f.env
+	env.Stdout, env.Stderr = &stdout, &stderr
+	got := cli.Run(append(strings.Fields(command), "-f", f.dir), env)
+	output := stdout.String() + stderr.String()
+	if got != code {
+		f.t.Fatalf("%s: exit code %d, want %d:\n%s", command, got, code, output)
+	}
+	for _, text := range wanted {
+		if !strings.Contains(output, text) {
+			f.t.Errorf("%s: the output lacks %q:\n%s", command, text, output)
+		}
+	}
+	return output
+}
+
+func (f *fixture) pools() []sim.Pool { return f.Pools(f.cloud.ClusterID) }
+
+// answer says yes at the next prompt, after the cloud has had time to change.
+func (f *fixture) answer(meanwhile func()) {
+	f.env.Interactive, f.env.Stdin = true, io.MultiReader(happening(meanwhile), strings.NewReader("yes\n"))
+}
+
+type happening func()
+
+func (h happening) Read([]byte) (int, error) {
+	h()
+	return 0, io.EOF
+}
+
+func replicas(n int) func(*nodepool.Spec) {
+	return func(s *nodepool.Spec) { s.Scaling.Replicas = &n }
+}
+
+func labelled(s *nodepool.Spec) { s.Labels = nodepool.Labels{"team": "web"} }
