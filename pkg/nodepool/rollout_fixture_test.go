@@ -112,10 +112,14 @@ func (r *roller) settle() []string {
 	return r.nodeIDs()
 }
 
-// reach steps until the plan has the state and says the text.
+// reach steps, ever more slowly, until the plan has the state and says the text.
 func (r *roller) reach(state nodepool.State, text string) {
 	r.Helper()
-	r.until(string(state)+": "+text, func() bool { return r.last.State == state && strings.Contains(r.last.Message, text) })
+	start := time.Now()
+	r.until(string(state)+": "+text, func() bool {
+		time.Sleep(time.Since(start) / 2)
+		return r.last.State == state && strings.Contains(r.last.Message, text)
+	})
 }
 
 func (r *roller) cordoned() int {

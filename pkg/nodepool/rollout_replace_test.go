@@ -340,6 +340,39 @@ func TestRolloutSuccessorOutlivesTheOldExternalName(t *testing.T) {
 	})
 }
 
+func TestRolloutSuccessorKeepsWhatTheSpecLeavesAlone(t *testing.T) {
+	eachCloud(t, func(f *fixture) {
+		r := newRoller(f)
+		r.spec.OS, r.spec.MaxPods, r.spec.SystemDisk.SizeGiB = r.cloud.OtherOS, new(64), new(120)
+		r.spec.Login, r.spec.KubeletArgs = nodepool.Login{Password: "First-pass1"}, nodepool.TextMap{"cpu-manager-policy": "static"}
+		r.spec.Machine = nodepool.Machine{CPU: new(2), MemoryGiB: new(4)}
+		if r.cloud.Name == nodepool.Huawei {
+			r.spec.Network.Zones = []string{sim.HuaweiZone}
+		}
+		r.settle()
+		export := func() nodepool.Spec {
+			pools, err := r.client.Export(r.Context(), r.cloud.ClusterID)
+			if err != nil || len(pools) != 1 {
+				r.Fatalf("Export: %d pools, %v", len(pools), err)
+			}
+			return pools[0].Spec
+		}
+		want := export()
+
+		r.spec.OS, r.spec.MaxPods, r.spec.SystemDisk.SizeGiB = "", nil, nil
+		r.spec.Machine = nodepool.Machine{CPU: new(4), MemoryGiB: new(8)}
+		r.settle()
+		got := export()
+		if slices.Equal(got.Machine.InstanceTypes, want.Machine.InstanceTypes) {
+			r.fail("the pool still has %v", got.Machine.InstanceTypes)
+		}
+		want.Name, want.Machine = "web-g2", got.Machine
+		same(f, "the successor", got, want)
+		same(f, "removals", len(r.sim.Removals()), 3)
+		r.wantQuiet()
+	})
+}
+
 func otherType(r *roller) string {
 	if r.spec.Machine.InstanceTypes[0] == r.cloud.Type {
 		return r.cloud.LargeType
