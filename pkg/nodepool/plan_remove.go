@@ -82,7 +82,7 @@ func (p *planner) markForDrain(pool Pool) {
 	c := &comparison{pool: pool, live: pool.Spec, want: p.req.Spec}
 	c.live.Labels, c.marks = splitMarks(pool.Spec.Labels)
 	switch {
-	case c.marks[rolloutLabel] != "" || p.unmarked || pool.State == PoolPartial || p.recall.refusal(FieldMarks, p.now) != nil:
+	case c.marks[rolloutLabel] != "" || p.unmarked || p.req.NoUpdate || pool.State == PoolPartial || p.recall.refusal(FieldMarks, p.now) != nil:
 	case pool.State == PoolBusy:
 		p.waiting = true
 	default:
