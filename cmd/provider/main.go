@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/nodepools/provider-nodepool/internal/controller"
 	"github.com/nodepools/provider-nodepool/internal/version"
@@ -38,5 +39,7 @@ func main() {
 	cli.FatalIfErrorf(err)
 	// The API server's own fairness applies, and a pool at rest sends it nothing.
 	config.QPS = -1
+	// The API server objects to the names of Crossplane's finalizers, thrice for each new pool.
+	config.WarningHandlerWithContext = ctrllog.NewKubeAPIWarningLogger(ctrllog.KubeAPIWarningLoggerOptions{Deduplicate: true})
 	cli.FatalIfErrorf(controller.Run(ctrl.SetupSignalHandler(), config, log, flags.Options))
 }

@@ -136,9 +136,13 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	next, paced := r.paces[req.NamespacedName]
 	delete(r.paces, req.NamespacedName)
 	r.mu.Unlock()
+	if err != nil {
+		// The cache may show an object for one more pass after it has gone.
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
 	// A resting pool keeps a retry's backoff, and a longer interval from its annotation.
-	if err != nil || !paced || result.IsZero() || next.resting && result.RequeueAfter != r.Poll {
-		return result, err
+	if !paced || result.IsZero() || next.resting && result.RequeueAfter != r.Poll {
+		return result, nil
 	}
 	return reconcile.Result{RequeueAfter: next.after}, nil
 }
