@@ -112,7 +112,7 @@ func TestSecondInterruptNamesUnlistedPools(t *testing.T) {
 }
 
 func TestFailedPoolsDoNotStopTheOthers(t *testing.T) {
-	each(t, func(t *testing.T, f *fixture) {
+	each(t, func(_ *testing.T, f *fixture) {
 		f.AddPool(f.cloud.ClusterID, sim.ConsolePool{Name: "taken"})
 		f.LimitStock(f.cloud.LargeType, 1)
 		f.pool("taken")
@@ -236,6 +236,7 @@ func TestRolloutsAreShownAndCarriedOut(t *testing.T) {
 			edits = append(edits, step.edit)
 			f.pool("web", edits...)
 			f.run(2, "plan", step.want)
+			f.run(1, "apply --yes --timeout 700ms", "timed out")
 			f.run(0, "apply --yes", "1 done")
 			f.run(0, "plan", "No changes")
 		}

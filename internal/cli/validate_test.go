@@ -72,6 +72,7 @@ func TestFilesAsPeopleKeepThem(t *testing.T) {
 		"JSON":           string(asJSON),
 		"JSONStream":     other + "\n" + string(asJSON),
 		"List":           "apiVersion: v1\nkind: List\nitems:\n" + item(web),
+		"MisspelledList": "apiVersion: v1\nkind: list\nitems:\n" + item(web),
 		"FromKubectl":    edit("  name: web\n", "  name: web\n  uid: abc\n  creationTimestamp: null\n  generation: 4\n") + "status: {atProvider: {id: np-1, later: 1}}\n",
 		"Anchors":        edit("name: web", "name: &name web", "team: web", "team: *name", "{replicas: 3}", "{<<: {replicas: 9}, replicas: 3}"),
 		"OtherKinds":     "apiVersion: karpenter.sh/v1\nkind: NodePool\n---\napiVersion: v1\nkind: Secret\nmetadata: {name: x}\nsops: {}\n---\n" + web,

@@ -148,7 +148,8 @@ func (p *parser) add(d *Document) {
 		return
 	}
 	d.APIVersion, d.Kind, d.Name = head.APIVersion, head.Kind, strings.Trim(string(head.Metadata.Name), `"`)
-	if d.Kind != "List" && (!strings.HasSuffix(d.Kind, "List") || head.Items == nil) {
+	// Like kubectl, go by the items and not by the kind, so that a misspelled List loses no pool.
+	if d.Kind != "List" && (head.Items == nil || d.Name != "") {
 		p.documents = append(p.documents, d)
 		return
 	}

@@ -26,7 +26,7 @@ type Fault struct {
 }
 
 func (f Fault) Error() string {
-	parts := []string{f.Position.String()}
+	parts := []string{f.String()}
 	for _, part := range []string{f.Object, f.Field, f.Rule} {
 		if part != "" {
 			parts = append(parts, part)
