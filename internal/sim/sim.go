@@ -70,6 +70,10 @@ func New(o Options) *Sim {
 		s.AddCluster(ClusterSpec{Cloud: Tencent})
 		s.AddCluster(ClusterSpec{Cloud: Huawei})
 	}
+	for range spareServers {
+		s.AddServer(ServerSpec{Cloud: Tencent})
+		s.AddServer(ServerSpec{Cloud: Huawei})
+	}
 	return s
 }
 
@@ -109,6 +113,7 @@ func (s *Sim) SetLatency(d time.Duration) {
 }
 
 // SetListLag keeps each pool created from now on out of lists for d. A read by id still finds it.
+// An attach shows neither its node nor its tags for as long.
 func (s *Sim) SetListLag(d time.Duration) {
 	w := s.lock()
 	defer s.unlock()

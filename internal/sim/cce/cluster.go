@@ -3,7 +3,6 @@ package cce
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -38,7 +37,7 @@ func newID(w *world.World, kind string) string {
 // AddCluster implements world.Service.
 func (s *Service) AddCluster(c *world.Cluster) {
 	c.ID, c.Region, c.Version = ClusterID(s.w.Next("cce")), cmp.Or(c.Region, Region), cmp.Or(c.Version, "v1.30")
-	s.w.Clusters[c.ID] = c
+	c.Autoscaler, s.w.Clusters[c.ID] = newAutoscaler(c), c
 }
 
 func (c *call) findCluster(id string) error {
@@ -63,37 +62,6 @@ func (c call) showCluster() (showClusterResponse, error) {
 		Kind: "Cluster", APIVersion: "v3", Spec: spec, Status: &clusterStatus{Phase: "Available"},
 		Metadata: &clusterMetadata{UID: c.cluster.ID, Name: "cluster-" + c.cluster.ID},
 	}, nil
-}
-
-const autoscalerValues = `{"cluster_id":%q,"tenant_id":%q,"scaleDownEnabled":false,"scaleDownUnneededTime":10,
-"scaleDownDelayAfterAdd":10,"scaleDownDelayAfterDelete":10,"scaleDownDelayAfterFailure":3,"scaleDownUtilizationThreshold":0.5,
-"maxEmptyBulkDeleteFlag":10,"unremovableNodeRecheckTimeout":5,"maxNodesTotal":1000,"coresTotal":32000,"memoryTotal":128000,
-"scaleUpUnscheduledPodEnabled":true,"scaleUpUtilizationEnabled":true,"skipNodesWithCustomControllerPods":true,
-"ignoreDaemonSetsUtilization":false}`
-
-func (c call) listAddons() (listAddonInstancesResponse, error) {
-	out := listAddonInstancesResponse{Kind: "Addon", APIVersion: "v3", Items: []addonInstance{}}
-	id := c.query.Get("cluster_id")
-	if err := world.First(world.Require(id != "", "cluster_id is required"), c.findCluster(id)); err != nil {
-		return out, err
-	}
-	for i, name := range []string{"coredns", "autoscaler"} {
-		custom := json.RawMessage("{}")
-		if name == "autoscaler" {
-			if c.cluster.NoAutoscaler {
-				continue
-			}
-			custom = fmt.Appendf(nil, autoscalerValues, id, projectOf(c.key.Account, c.region))
-		}
-		if cmp.Or(c.query.Get("addon_template_name"), name) == name {
-			out.Items = append(out.Items, addonInstance{
-				Kind: "Addon", APIVersion: "v3", Status: &addonInstanceStatus{Status: "running"},
-				Metadata: &addonMetadata{Name: name, UID: fmt.Sprintf("%08d%s", i+1, id[8:])},
-				Spec:     &instanceSpec{AddonTemplateName: name, ClusterID: id, Version: "1.30.1", Values: map[string]json.RawMessage{"custom": custom}},
-			})
-		}
-	}
-	return out, nil
 }
 
 // AddPool implements world.Service.

@@ -111,7 +111,7 @@ func (c call) updatePool(in nodePoolUpdate) (nodePool, error) {
 
 // settle makes p act on a write after a moment.
 func (c call) settle(p *world.Pool) {
-	if p.State == world.PoolNormal {
+	if p != nil && p.State == world.PoolNormal {
 		c.Transit(p, world.PoolUpdating)
 	}
 }

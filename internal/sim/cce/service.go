@@ -19,10 +19,14 @@ type Service struct {
 	w *world.World
 	// idTokens holds when each token from the OIDC exchange expires.
 	idTokens map[string]time.Time
+	// jobs holds the last server of each attach.
+	jobs map[string]*world.Server
 }
 
 // New returns the API of the Huawei clusters in w.
-func New(w *world.World) *Service { return &Service{w: w, idTokens: map[string]time.Time{}} }
+func New(w *world.World) *Service {
+	return &Service{w: w, idTokens: map[string]time.Time{}, jobs: map[string]*world.Server{}}
+}
 
 // A call is a request, with what its path names looked up.
 type call struct {
@@ -91,7 +95,15 @@ var routes = []route{
 	{"LockNodepoolNodeScaleDown", "cce", "POST", clusterPath + "/nodes/locknodescaledown", 200, withBody(protectNodes(true))},
 	{"UnlockNodepoolNodeScaleDown", "cce", "POST", clusterPath + "/nodes/unlocknodescaledown", 200, withBody(protectNodes(false))},
 	{"ListAddonInstances", "cce", "GET", "/api/v3/addons", 200, plain(call.listAddons)},
+	{"CreateAddonInstance", "cce", "POST", "/api/v3/addons", 201, withBody(call.createAddon)},
+	{"UpdateAddonInstance", "cce", "PUT", "/api/v3/addons/{addon}", 200, withBody(call.updateAddon)},
+	{"ListAddonTemplates", "cce", "GET", "/api/v3/addontemplates", 200, plain(call.listAddonTemplates)},
+	{"AddNode", "cce", "POST", clusterPath + "/nodes/add", 200, withBody(call.addNodes)},
+	{"MigrateToNodePool", "cce", "PUT", poolPath + "/nodes/migrate", 200, withBody(call.migrateNodes)},
+	{"RemoveNode", "cce", "PUT", clusterPath + "/nodes/operation/remove", 200, withBody(call.removeNodes)},
+	{"ShowJob", "cce", "GET", "/api/v3/projects/{project}/jobs/{job}", 200, plain(call.showJob)},
 	{"ListFlavors", "ecs", "GET", "/v1/{project}/cloudservers/flavors", 200, plain(call.listFlavors)},
+	{"ShowServer", "ecs", "GET", "/v1/{project}/cloudservers/{server}", 200, plain(call.showServer)},
 	{"KeystoneListProjects", "iam", "GET", "/v3/projects", 200, plain(call.listProjects)},
 	{byAgency, "iam", "POST", "/v3.0/OS-CREDENTIAL/securitytokens", 201, withBody(call.issueKey)},
 	{byIDToken, "iam", "POST", "/v3.0/OS-AUTH/id-token/tokens", 201, withBody(call.exchangeIDToken)},

@@ -2,7 +2,7 @@ package cce
 
 import "encoding/json"
 
-// The wire types of pool edits, clusters, nodes, add-ons, flavors and projects.
+// The wire types of pool edits, clusters, nodes, flavors and projects.
 
 type nodePoolUpdate struct {
 	Metadata nodePoolMetadataUpdate `json:"metadata"`
@@ -200,36 +200,6 @@ type nodeIDList struct {
 	APIVersion string   `json:"apiVersion,omitempty"`
 	Kind       string   `json:"kind,omitempty"`
 	NodeList   []string `json:"nodeList,omitempty"`
-}
-
-type listAddonInstancesResponse struct {
-	APIVersion string          `json:"apiVersion,omitempty"`
-	Items      []addonInstance `json:"items"`
-	Kind       string          `json:"kind,omitempty"`
-}
-
-type addonInstance struct {
-	APIVersion string               `json:"apiVersion,omitempty"`
-	Kind       string               `json:"kind,omitempty"`
-	Metadata   *addonMetadata       `json:"metadata,omitempty"`
-	Spec       *instanceSpec        `json:"spec,omitempty"`
-	Status     *addonInstanceStatus `json:"status,omitempty"`
-}
-
-type addonMetadata struct {
-	Name string `json:"name,omitempty"`
-	UID  string `json:"uid,omitempty"`
-}
-
-type instanceSpec struct {
-	AddonTemplateName string                     `json:"addonTemplateName,omitempty"`
-	ClusterID         string                     `json:"clusterID,omitempty"`
-	Values            map[string]json.RawMessage `json:"values,omitempty"`
-	Version           string                     `json:"version,omitempty"`
-}
-
-type addonInstanceStatus struct {
-	Status string `json:"status,omitempty"`
 }
 
 type listFlavorsResponse struct {

@@ -99,30 +99,6 @@ type setNodePoolNodeProtectionResponse struct {
 	SucceedInstanceIDs []string `json:"SucceedInstanceIds"`
 }
 
-type describeClusterAsGroupOptionRequest struct {
-	ClusterID string `json:"ClusterId" required:"true"`
-}
-
-type describeClusterAsGroupOptionResponse struct {
-	ClusterAsGroupOption *clusterAsGroupOption
-}
-
-type clusterAsGroupOption struct {
-	Expander                      string
-	IgnoreDaemonSetsUtilization   bool
-	IsScaleDownEnabled            bool
-	MaxEmptyBulkDelete            int
-	MaxTotalUnreadyPercentage     int
-	OkTotalUnreadyCount           int
-	ScaleDownDelay                int
-	ScaleDownUnneededTime         int
-	ScaleDownUnreadyTime          int
-	ScaleDownUtilizationThreshold int
-	SkipNodesWithLocalStorage     bool
-	SkipNodesWithSystemPods       bool
-	UnregisteredNodeRemovalTime   int
-}
-
 type describeOSImagesRequest struct {
 	Filters []filter
 }

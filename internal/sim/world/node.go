@@ -111,8 +111,7 @@ type NodeEvent struct {
 
 // Launch boots a node in p. An empty group makes it a manually added one.
 func (w *World) Launch(p *Pool, group string, o Offer) *Node {
-	serial, settings := w.Next("address"), p.Copy()
-	ip := fmt.Sprintf("10.%d.%d.%d", serial/(250*250), serial/250%250, serial%250+2)
+	ip, settings := w.address("address", 0), p.Copy()
 	n := &Node{
 		ClusterID: p.Cluster.ID, PoolID: p.ID, Group: group, Account: p.Cluster.Account,
 		Name: ip, PrivateIP: ip, State: NodeCreating, Created: w.Now,
@@ -122,8 +121,18 @@ func (w *World) Launch(p *Pool, group string, o Offer) *Node {
 	}
 	p.Template.Build(p, n)
 	p.Nodes, p.Cluster.Nodes, w.Nodes[n.ID] = append(p.Nodes, n), append(p.Cluster.Nodes, n), n
+	w.boot(p.Cluster, n)
+	return n
+}
 
-	fails := p.Cluster.FailBoots
+// address returns the next private address of a range that starts at 10.block.0.0.
+func (w *World) address(kind string, block int) string {
+	serial := w.Next(kind)
+	return fmt.Sprintf("10.%d.%d.%d", block+serial/(250*250), serial/250%250, serial%250+2)
+}
+
+func (w *World) boot(c *Cluster, n *Node) {
+	fails := c.FailBoots
 	w.at(w.in(w.BootTime/2), func() {
 		if n.State == NodeCreating {
 			n.State = NodeInstalling
@@ -139,7 +148,6 @@ func (w *World) Launch(p *Pool, group string, o Offer) *Node {
 			w.NodeEvents = append(w.NodeEvents, NodeEvent{Node: n.Copy()})
 		}
 	})
-	return n
 }
 
 // RemoveNode starts to take n out of its cluster. A prepaid server is never destroyed.
@@ -152,7 +160,8 @@ func (w *World) RemoveNode(n *Node, cause Cause, keepServer bool) {
 	c := w.Clusters[n.ClusterID]
 	w.at(w.in(w.Transition), func() {
 		w.NodeEvents = append(w.NodeEvents, NodeEvent{Node: n.Copy(), Removed: true})
-		if keepServer || n.Billing == Prepaid && cause != CauseOutside {
+		kept := keepServer || n.Billing == Prepaid && cause != CauseOutside
+		if w.leave(n, kept); kept {
 			w.KeptServers = append(w.KeptServers, n.Copy())
 		} else {
 			w.KeptDisks = append(w.KeptDisks, Where(n.DataDisks, func(d Disk) bool { return d.Kept })...)

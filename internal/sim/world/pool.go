@@ -27,6 +27,8 @@ type Cluster struct {
 	ID    string
 	Pools []*Pool
 	Nodes []*Node
+	// Autoscaler is nil while CCE's add-on is not installed.
+	Autoscaler *Autoscaler
 	// FailBoots makes the nodes launched from now on fail.
 	FailBoots bool
 }

@@ -41,7 +41,9 @@ type World struct {
 	Pools    map[string]*Pool
 	// Nodes is keyed by node id.
 	Nodes map[string]*Node
-	Keys  map[string]Key
+	// Servers holds those that have been outside a cluster, by server id.
+	Servers map[string]*Server
+	Keys    map[string]Key
 	// Stock is how many more servers of a type can be made. A type without an entry has no limit.
 	Stock map[string]int
 	// Withdrawn holds the types that have left the catalog.
@@ -67,6 +69,7 @@ func New(s Settings) *World {
 		Clusters:  map[string]*Cluster{},
 		Pools:     map[string]*Pool{},
 		Nodes:     map[string]*Node{},
+		Servers:   map[string]*Server{},
 		Keys:      map[string]Key{},
 		Stock:     map[string]int{},
 		Withdrawn: map[string]bool{},
