@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/nodepools/provider-nodepool/cluster/tools"
@@ -157,7 +158,8 @@ func (c *Cluster) connect(address string) error {
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), c.writeKubeconfig(c.Kubeconfig, c.Config.BearerToken)); err != nil {
 		return err
 	}
-	c.Client, err = client.New(c.Config, client.Options{Scheme: scheme})
+	// Left to find the global logger, the client prints a stack trace if the start was slow.
+	c.Client, err = client.New(c.Config, client.Options{Scheme: scheme, Log: klog.Background()})
 	return err
 }
 

@@ -1,0 +1,168 @@
+//go:build e2e
+
+package packages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/nodepools/provider-nodepool/cluster/plane"
+)
+
+// This file does a kubelet's work: it runs what the package manager installed.
+
+// activeRevision waits for the revision of a package's present spec. Any edit makes a new one.
+func (c *cluster) activeRevision(t *testing.T, kind, name, version string) *unstructured.Unstructured {
+	t.Helper()
+	revision := object(packageAPI, kind+"Revision", "")
+	must(t, c.Await(t.Context(), name+" to have a revision at "+version, func(ctx context.Context) error {
+		installed := object(packageAPI, kind, name)
+		if err := c.Client.Get(ctx, client.ObjectKeyFromObject(installed), installed); err != nil {
+			return err
+		}
+		revision.SetName(text(installed, "status", "currentRevision"))
+		if err := c.Client.Get(ctx, client.ObjectKeyFromObject(revision), revision); err != nil {
+			return fmt.Errorf("its status is %v: %w", installed.Object["status"], err)
+		}
+		if image := text(revision, "spec", "image"); !strings.HasSuffix(image, ":"+version) {
+			return fmt.Errorf("its image is %s", image)
+		}
+		return differ(text(installed, "spec", "runtimeConfigRef", "name"), text(revision, "spec", "runtimeConfigRef", "name"))
+	}))
+	return revision
+}
+
+// runFunction is the function's external runtime, which owes the package
+// manager an endpoint, a certificate and a report of health.
+func (c *cluster) runFunction(t *testing.T, version string) {
+	t.Helper()
+	ctx := t.Context()
+	revision := c.activeRevision(t, "Function", functionName, version)
+	program := pullProgram(t, text(revision, "spec", "image"))
+	// These are all that Crossplane's own Deployment would give it.
+	checkHelp(t, program, `--address=":9443"`, "$TLS_SERVER_CERTS_DIR")
+	_, endpoint, err := c.RunFunction(ctx, plane.Command{Name: "function-" + version, Path: program, Args: []string{"--metrics-address=0"}})
+	must(t, err)
+
+	must(t, c.Client.Create(ctx, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: plane.Namespace, Name: revision.GetName()},
+		Data:       map[string][]byte{corev1.TLSCertKey: c.Config.CAData},
+	}))
+	c.patchStatus(t, revision, `{"endpoint":%q,"tlsServerSecretName":%q,"conditions":[
+		{"type":"RuntimeHealthy","status":"True","reason":"Running","lastTransitionTime":%q}]}`,
+		endpoint, revision.GetName(), time.Now().Format(time.RFC3339))
+}
+
+// runProvider starts each replica of the provider's Deployment, with its image,
+// arguments, environment and service account.
+func (c *cluster) runProvider(t *testing.T, version string) {
+	t.Helper()
+	revision := c.activeRevision(t, "Provider", providerName, version).GetName()
+	deployment := c.providerDeployment(t, revision)
+	container := deployment.Spec.Template.Spec.Containers[0]
+	program := pullProgram(t, container.Image)
+	checkHasRoots(t, program)
+	for _, port := range container.Ports {
+		if port.Name == "metrics" {
+			checkHelp(t, program, fmt.Sprintf(`--metrics-address=":%d"`, port.ContainerPort))
+		}
+	}
+
+	kubeconfig, err := c.ServiceAccountKubeconfig(t.Context(), plane.Namespace, deployment.Spec.Template.Spec.ServiceAccountName)
+	must(t, err)
+	env := []string{"KUBECONFIG=" + kubeconfig}
+	for _, variable := range container.Env {
+		// The manual's proxy is no host that a test should call.
+		if variable.ValueFrom == nil && variable.Name != "HTTPS_PROXY" {
+			env = append(env, variable.Name+"="+variable.Value)
+		}
+	}
+	// Replicas share this machine's ports, and have no pod to take a namespace from.
+	args := slices.Concat(container.Args, []string{"--metrics-address=0", "--health-address=0", "--leader-election-namespace=" + plane.Namespace, "--poll=2s"})
+	c.providers = nil
+	for replica := range *deployment.Spec.Replicas {
+		process, err := c.Run(plane.Command{Name: fmt.Sprintf("provider-%s-%d", version, replica), Path: program, Args: args, Env: env})
+		must(t, err)
+		c.providers = append(c.providers, process)
+	}
+	c.patchStatus(t, deployment, `{"conditions":[{"type":%q,"status":"True"}]}`, appsv1.DeploymentAvailable)
+}
+
+func (c *cluster) patchStatus(t *testing.T, object client.Object, format string, args ...any) {
+	t.Helper()
+	must(t, c.Client.Status().Patch(t.Context(), object, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"status":`+format+`}`, args...))))
+}
+
+// providerDeployment waits until the manual's runtime config has reached a
+// revision's Deployment, and the RBAC manager has bound its service account.
+func (c *cluster) providerDeployment(t *testing.T, revision string) *appsv1.Deployment {
+	t.Helper()
+	deployment := &appsv1.Deployment{}
+	must(t, c.Await(t.Context(), "the provider's Deployment and role", func(ctx context.Context) error {
+		var binding rbacv1.ClusterRoleBinding
+		if err := errors.Join(
+			c.Client.Get(ctx, client.ObjectKey{Namespace: plane.Namespace, Name: revision}, deployment),
+			c.Client.Get(ctx, client.ObjectKey{Name: "crossplane:provider:" + revision + ":system"}, &binding),
+		); err != nil {
+			return err
+		}
+		account := deployment.Spec.Template.Spec.ServiceAccountName
+		if *deployment.Spec.Replicas != 2 || !slices.ContainsFunc(binding.Subjects, func(s rbacv1.Subject) bool { return s.Name == account }) {
+			return fmt.Errorf("it has %d replicas that run as %s, and the role is bound to %v", *deployment.Spec.Replicas, account, binding.Subjects)
+		}
+		return nil
+	}))
+	return deployment
+}
+
+// checkHelp checks the defaults that these tests have to override.
+func checkHelp(t *testing.T, program string, defaults ...string) {
+	t.Helper()
+	help := shell{}.run(t, program, "--help")
+	for _, want := range defaults {
+		if !strings.Contains(help, want) {
+			t.Errorf("the help lacks %s:\n%s", want, help)
+		}
+	}
+}
+
+// stopProviders ends the replicas, and checks that RBAC refused them nothing.
+func (c *cluster) stopProviders(t *testing.T) {
+	t.Helper()
+	for _, process := range c.providers {
+		process.Kill()
+		if refusal := regexp.MustCompile(`.*is forbidden.*`).FindString(readFile(t, process.LogFile)); refusal != "" {
+			t.Errorf("the provider needs more than Crossplane grants: %s", refusal)
+		}
+	}
+}
+
+// leaders returns the replicas that have ever held the lease.
+func (c *cluster) leaders(t *testing.T) []*plane.Process {
+	t.Helper()
+	return slices.DeleteFunc(slices.Clone(c.providers), func(p *plane.Process) bool {
+		return !strings.Contains(strings.ToLower(readFile(t, p.LogFile)), "successfully acquired lease")
+	})
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	must(t, err)
+	return string(content)
+}
