@@ -69,12 +69,12 @@ func (s *site) createWeb() string {
 	return s.awaitReady("web", 2).Status.AtProvider.ID
 }
 
-// awaitError waits until the NodePool is not synced, for a reason that has all the parts.
-func (s *site) awaitError(name string, parts ...string) *v1alpha1.NodePool {
+// awaitError waits until the NodePool "web" is not synced, for a reason that has all the parts.
+func (s *site) awaitError(parts ...string) *v1alpha1.NodePool {
 	s.t.Helper()
 	var pool *v1alpha1.NodePool
-	s.await("an error on "+name, func() error {
-		pool = s.pool(name)
+	s.await("an error on web", func() error {
+		pool = s.web()
 		if err := s.get(pool); err != nil {
 			return err
 		}

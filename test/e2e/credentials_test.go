@@ -31,7 +31,7 @@ func TestARotatedSecretTakesEffect(t *testing.T) {
 	onEachCloud(t, func(_ *testing.T, s *site) {
 		id := s.createWeb()
 		s.sim.RevokeKey(s.key.ID)
-		s.awaitError("web", "credentials refused")
+		s.awaitError("credentials refused")
 
 		rotated := sim.Key{ID: s.key.ID + "-rotated", Secret: "rotated-secret"}
 		s.sim.AddKey(rotated)
@@ -42,16 +42,16 @@ func TestARotatedSecretTakesEffect(t *testing.T) {
 }
 
 func TestAnotherAccountsKeysDoNotProveAPoolGone(t *testing.T) {
-	onEachCloud(t, func(t *testing.T, s *site) {
+	onEachCloud(t, func(_ *testing.T, s *site) {
 		id := s.createWeb()
 		s.useKey(s.sim.AddAccount())
-		s.awaitError("web", "account", "restore the earlier credentials")
+		s.awaitError("account", "restore the earlier credentials")
 		s.delete(s.web())
 		deleted := s.web()
 		s.await("a pass over the deleted object", func() error {
 			return errors.Join(s.get(deleted), equal(deleted.Generation, deleted.Status.ObservedGeneration))
 		})
-		s.check("finalizers", equal([]string{managed.FinalizerName}, s.awaitError("web", "restore the earlier credentials").Finalizers))
+		s.check("finalizers", equal([]string{managed.FinalizerName}, s.awaitError("restore the earlier credentials").Finalizers))
 		s.wantPools(id)
 
 		s.useKey(s.key)
@@ -83,7 +83,7 @@ func TestEchoedSecretsShowNowhere(t *testing.T) {
 			// Only an edit has a refused create sent again at once.
 			s.apply(manifest + fmt.Sprintf("    tags: {attempt: a%d}", i))
 			want := []string{s.CreateCall, "(hidden)", strings.Split(fault.Message, " ")[0]}
-			pool := s.awaitError("web", want...)
+			pool := s.awaitError(want...)
 			s.awaitEvent("CannotCreateExternalResource", want...)
 			shown = append(shown, encode(t, pool.Status), encode(t, pool.Annotations))
 		}
@@ -147,7 +147,7 @@ func TestHTTPSProxyIsHonoured(t *testing.T) {
 		host := strings.Replace(s.url, "http://127.0.0.1", "LOCALHOST", 1)
 		s.patch(s.config(), `spec: {endpoint: "https://`+host+`"}`)
 		s.apply(poolManifest)
-		s.awaitError("web", http.StatusText(http.StatusBadGateway))
+		s.awaitError(http.StatusText(http.StatusBadGateway))
 		_, asked := proxy.hosts.Load(host)
 		s.check("the proxy was asked for "+host, equal(true, asked))
 	})

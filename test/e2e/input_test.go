@@ -102,7 +102,7 @@ func TestBadInputIsNamedAndDeletable(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			onEachCloud(t, func(_ *testing.T, s *site) {
 				tc.apply(s)
-				s.awaitError("web", tc.want...)
+				s.awaitError(tc.want...)
 				s.remove(s.web())
 				for _, call := range s.sim.Writes() {
 					s.check(call.Operation+" was applied", equal(false, call.Applied))

@@ -33,7 +33,7 @@ func TestASecondNamespaceCannotHaveTheSameName(t *testing.T) {
 		id := s.createWeb()
 		second := s.neighbour()
 		second.withConfigOf(s, strings.Replace(poolManifest, "replicas: 2", "replicas: 5", 1))
-		pool := second.awaitError("web", "conflict", `"web"`)
+		pool := second.awaitError("conflict", `"web"`)
 		s.check("the state", equal("Conflict", pool.GetCondition(v1alpha1.TypeUpToDate).Reason))
 		second.remove(pool)
 		s.wantWrites(s.CreateCall)
@@ -52,7 +52,7 @@ func TestATenantCannotNameAPoolThatItDidNotCreate(t *testing.T) {
 				strings.Replace(poolManifest, "namespace: $site", "namespace: $site, annotations: {crossplane.io/external-name: "+id+"}", 1),
 			} {
 				tenant.withConfigOf(s, manifest)
-				pool := tenant.awaitError("web", "allow.adoptFrom")
+				pool := tenant.awaitError("allow.adoptFrom")
 				s.check("what the tenant sees", equal(nodepool.Status{Cloud: s.Name}, pool.Status.AtProvider))
 				tenant.remove(pool)
 			}
@@ -86,7 +86,7 @@ func TestANamespacedConfigInUseCannotBeDeleted(t *testing.T) {
 	onEachCloud(t, func(_ *testing.T, s *site) {
 		s.apply(ownConfigManifest)
 		s.apply(strings.Replace(poolManifest, "ClusterProviderConfig", "ProviderConfig", 1))
-		s.awaitError("web", `"never-created" not found`)
+		s.awaitError(`"never-created" not found`)
 		s.awaitBlockedDeletion(s.ownConfig())
 		s.remove(s.web())
 		s.awaitGone(s.ownConfig())
