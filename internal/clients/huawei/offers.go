@@ -37,12 +37,28 @@ type flavor struct {
 }
 
 func (d *driver) Offers(ctx context.Context, spec nodepool.Spec) ([]nodepool.Offer, error) {
+	flavors, err := d.flavors(ctx)
+	if err != nil {
+		return nil, err
+	}
+	region := zonesNamed(flavors)
+	offers := make([]nodepool.Offer, len(flavors))
+	for i, f := range flavors {
+		offers[i] = nodepool.Offer{
+			InstanceType: f.ID, CPU: f.CPU, MemoryGiB: float64(f.MemoryMiB) / 1024, GPUs: f.gpus(),
+			Architecture: f.architecture(), OnSale: f.onSale(spec, region),
+		}
+	}
+	return offers, nil
+}
+
+func (d *driver) flavors(ctx context.Context) ([]flavor, error) {
 	const operation = "ListFlavors"
 	project, err := d.projectID(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var offers []nodepool.Offer
+	var flavors []flavor
 	query := url.Values{"limit": {strconv.Itoa(flavorPage)}}
 	for range maxPages {
 		var reply struct {
@@ -55,16 +71,10 @@ func (d *driver) Offers(ctx context.Context, spec nodepool.Spec) ([]nodepool.Off
 		}); err != nil {
 			return nil, err
 		}
-		for _, f := range reply.Flavors {
-			offers = append(offers, nodepool.Offer{
-				InstanceType: f.ID, CPU: f.CPU, MemoryGiB: float64(f.MemoryMiB) / 1024, GPUs: f.gpus(),
-				Architecture: f.architecture(), OnSale: f.onSale(spec),
-			})
+		if flavors = append(flavors, reply.Flavors...); len(reply.Flavors) < flavorPage {
+			return flavors, nil
 		}
-		if len(reply.Flavors) < flavorPage {
-			return offers, nil
-		}
-		last := offers[len(offers)-1].InstanceType
+		last := flavors[len(flavors)-1].ID
 		if last == query.Get("marker") {
 			break
 		}
@@ -96,7 +106,20 @@ func (f flavor) gpus() float64 {
 // zoneState matches an entry of a list such as "az1(normal), az2(sellout)".
 var zoneState = regexp.MustCompile(`([\w.-]+)\s*\(\s*(\w+)\s*\)`)
 
-func (f flavor) onSale(spec nodepool.Spec) bool {
+// zonesNamed stands in for the region's zones, which the catalog does not list.
+func zonesNamed(flavors []flavor) []string {
+	var zones []string
+	for _, f := range flavors {
+		for _, entry := range zoneState.FindAllStringSubmatch(f.Extra.Zones+" "+f.Extra.SpotZones, -1) {
+			if !slices.Contains(zones, entry[1]) {
+				zones = append(zones, entry[1])
+			}
+		}
+	}
+	return zones
+}
+
+func (f flavor) onSale(spec nodepool.Spec, region []string) bool {
 	e := f.Extra
 	charge := "demand"
 	if spec.Billing.Prepaid != nil {
@@ -106,18 +129,27 @@ func (f flavor) onSale(spec nodepool.Spec) bool {
 	case e.Charge != "" && !strings.Contains(e.Charge, charge):
 		return false
 	case spec.Billing.Spot != nil:
-		return soldIn(spec.Network.Zones, e.SpotStatus, e.SpotZones)
+		return soldIn(spec.Network.Zones, region, e.SpotStatus, e.SpotZones)
 	}
-	return soldIn(spec.Network.Zones, cmp.Or(e.Status, "normal"), e.Zones)
+	return soldIn(spec.Network.Zones, region, cmp.Or(e.Status, "normal"), e.Zones)
 }
 
-// soldIn reports whether a flavor sells in all the zones, or with none in any.
-func soldIn(zones []string, regionState, zoneStates string) bool {
-	sells := func(state string) bool { return state == "normal" || state == "promotion" }
-	states, anywhere := map[string]string{}, sells(regionState)
+// soldIn reports whether a flavor sells in all the zones, or with none in any of the region's.
+func soldIn(zones, region []string, regionState, zoneStates string) bool {
+	states := map[string]string{}
 	for _, entry := range zoneState.FindAllStringSubmatch(zoneStates, -1) {
 		states[entry[1]] = entry[2]
-		anywhere = anywhere || sells(entry[2])
 	}
-	return anywhere && !slices.ContainsFunc(zones, func(zone string) bool { return !sells(cmp.Or(states[zone], regionState)) })
+	sells := func(zone string) bool {
+		state := cmp.Or(states[zone], regionState)
+		return state == "normal" || state == "promotion"
+	}
+	switch {
+	case len(zones) > 0:
+		return !slices.ContainsFunc(zones, func(zone string) bool { return !sells(zone) })
+	case len(region) > 0:
+		return slices.ContainsFunc(region, sells)
+	default:
+		return sells("")
+	}
 }
