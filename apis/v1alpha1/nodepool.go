@@ -1,15 +1,13 @@
 package v1alpha1
 
 import (
-	"slices"
-
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
-// Annotations of a NodePool.
+// Annotations of a NodePool. The other kinds have only the record.
 const (
 	// AnnotationExternalName names a pool to observe or adopt. If the user
 	// sets none, the provider shows the live pool's id there.
@@ -23,15 +21,20 @@ const (
 	AnnotationShownID = "nodepool.crossplane.io/shown-id"
 )
 
-// TypeUpToDate is the condition that says whether the pool and its nodes match the spec.
-const TypeUpToDate xpv2.ConditionType = "UpToDate"
+// The provider's own conditions.
+const (
+	// TypeUpToDate says whether the cloud matches the spec.
+	TypeUpToDate xpv2.ConditionType = "UpToDate"
+	// TypeAutoscaling says whether the cluster's autoscaler both grows and shrinks an autoscaled pool.
+	TypeAutoscaling xpv2.ConditionType = "Autoscaling"
+)
 
 // NodePool is a group of like worker nodes in a TKE or CCE cluster.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:subresource:scale:specpath=.spec.forProvider.scaling.replicas,statuspath=.status.atProvider.nodes.total
-// +kubebuilder:resource:scope=Namespaced,categories={crossplane,managed,nodepool}
+// +kubebuilder:resource:scope=Namespaced,categories={crossplane,managed}
 // +kubebuilder:printcolumn:name="SYNCED",type=string,JSONPath=`.status.conditions[?(@.type=='Synced')].status`
 // +kubebuilder:printcolumn:name="READY",type=string,JSONPath=`.status.conditions[?(@.type=='Ready')].status`
 // +kubebuilder:printcolumn:name="CLOUD",type=string,JSONPath=`.status.atProvider.cloud`
@@ -54,8 +57,8 @@ type NodePool struct {
 
 // NodePoolSpec is the pool that should exist, and how it is managed.
 //
-// +kubebuilder:validation:XValidation:rule="has(self.forProvider.machine) || !['*', 'Create', 'Update'].exists(p, p in self.managementPolicies)",message="is required unless the pool is only observed",fieldPath=".forProvider.machine"
-// +kubebuilder:validation:XValidation:rule="has(self.forProvider.scaling) || !['*', 'Create', 'Update'].exists(p, p in self.managementPolicies)",message="is required unless the pool is only observed",fieldPath=".forProvider.scaling"
+// +kubebuilder:validation:XValidation:rule="has(self.forProvider.machine) || self.forProvider.?tencent.?type.orValue('Regular') == 'Virtual' || !['*', 'Create', 'Update'].exists(p, p in self.managementPolicies)",message="is required unless the pool is only observed, or is a virtual TKE pool",fieldPath=".forProvider.machine"
+// +kubebuilder:validation:XValidation:rule="has(self.forProvider.scaling) || self.forProvider.?tencent.?type.orValue('Regular') == 'Virtual' || !['*', 'Create', 'Update'].exists(p, p in self.managementPolicies)",message="is required unless the pool is only observed, or is a virtual TKE pool",fieldPath=".forProvider.scaling"
 type NodePoolSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 
@@ -81,17 +84,12 @@ type NodePoolList struct {
 	Items           []NodePool `json:"items"`
 }
 
-// Allows reports whether the management policies permit the action. Policies
-// that were left out, as in a file, permit everything.
-func (p *NodePool) Allows(action xpv2.ManagementAction) bool {
-	policies := p.Spec.ManagementPolicies
-	return policies == nil || slices.Contains(policies, action) || slices.Contains(policies, xpv2.ManagementActionAll)
+// Place implements Managed.
+func (p *NodePool) Place() nodepool.Place {
+	return nodepool.Place{ClusterID: p.Spec.ForProvider.ClusterID, Region: p.Spec.ForProvider.Region}
 }
 
-// ConfigRef returns the pool's provider config, with the API server's default applied.
-func (p *NodePool) ConfigRef() xpv2.ProviderConfigReference {
-	if ref := p.Spec.ProviderConfigReference; ref != nil {
-		return *ref
-	}
-	return xpv2.ProviderConfigReference{Kind: ClusterProviderConfigKind, Name: "default"}
+// Common implements Managed.
+func (p *NodePool) Common() (*xpv2.ManagedResourceSpec, *xpv2.ManagedResourceStatus) {
+	return &p.Spec.ManagedResourceSpec, &p.Status.ManagedResourceStatus
 }

@@ -3,8 +3,10 @@ package pools
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"sigs.k8s.io/yaml"
 
@@ -21,19 +23,44 @@ func TestEachExampleTurnsReadyOnEachCloud(t *testing.T) {
 		t.Fatalf("no examples: %v", err)
 	}
 	for _, path := range paths {
+		if slices.Contains(onlyOnTKE, path) {
+			continue
+		}
 		t.Run(path, func(t *testing.T) {
 			testcloud.Each(t, func(t *testing.T, cloud testcloud.Cloud) {
-				pool := poolFor(t, path, cloud)
-				client := nodepool.NewClient(cloud.Driver(t, simtest.New(t, sim.Options{})), nodepool.Options{})
-				plan, err := client.Converge(t.Context(), nodepool.Request{
-					Owner: nodepool.Owner{Namespace: pool.Namespace, Name: pool.Name}, Spec: pool.Spec.ForProvider,
-				}, nil)
-				if err != nil || plan.State != nodepool.StateUpToDate || !plan.Ready || plan.Status.Nodes.Ready == 0 {
-					t.Errorf("got %s with %+v: %v", plan.State, plan.Status.Nodes, err)
+				if plan := converge(t, path, cloud); !plan.Ready || plan.Status.Nodes.Ready == 0 {
+					t.Errorf("not ready with %+v", plan.Status.Nodes)
 				}
 			})
 		})
 	}
+}
+
+var onlyOnTKE = []string{"native.yaml", "virtual.yaml"}
+
+func TestEachTKEExampleTurnsReady(t *testing.T) {
+	for _, path := range onlyOnTKE {
+		t.Run(path, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				if plan := converge(t, path, testcloud.Tencent); !plan.Ready {
+					t.Errorf("not ready with %+v", plan.Status.Nodes)
+				}
+			})
+		})
+	}
+}
+
+func converge(t *testing.T, path string, cloud testcloud.Cloud) nodepool.Plan {
+	t.Helper()
+	pool := poolFor(t, path, cloud)
+	client := nodepool.NewClient(cloud.Driver(t, simtest.New(t, sim.Options{})), nodepool.Options{})
+	plan, err := client.Converge(t.Context(), nodepool.Request{
+		Owner: nodepool.Owner{Namespace: pool.Namespace, Name: pool.Name}, Spec: pool.Spec.ForProvider,
+	}, nil)
+	if err != nil || plan.State != nodepool.StateUpToDate {
+		t.Fatalf("got %s: %v", plan.State, err)
+	}
+	return plan
 }
 
 func poolFor(t *testing.T, path string, cloud testcloud.Cloud) *v1alpha1.NodePool {
@@ -47,7 +74,7 @@ func poolFor(t *testing.T, path string, cloud testcloud.Cloud) *v1alpha1.NodePoo
 		if err := yaml.UnmarshalStrict([]byte(document), pool); err != nil {
 			t.Fatal(err)
 		}
-		if strings.EqualFold(pool.ConfigRef().Name, string(cloud.Name)) {
+		if strings.EqualFold(v1alpha1.ConfigRef(pool).Name, string(cloud.Name)) {
 			return pool
 		}
 	}

@@ -68,7 +68,7 @@ func describe(meanings map[nodepool.Field]string, prefix string, schema extv1.JS
 }
 
 func reference(meanings map[nodepool.Field]string) string {
-	var common, tke, cce, rest strings.Builder
+	var common, tke, native, cce, rest strings.Builder
 	meanings[nodepool.FieldPassword] = "The password, from `login.passwordSecretRef`."
 	for _, info := range nodepool.Fields() {
 		name := "`" + string(info.Field) + "`"
@@ -77,6 +77,8 @@ func reference(meanings map[nodepool.Field]string) string {
 		}
 		onTKE, onCCE := support(tencent.Rules(), info), support(huawei.Rules(), info)
 		switch meaning := meanings[info.Field]; {
+		case strings.HasPrefix(string(info.Field), "tencent.native."):
+			row(&native, name, meaning, support(tencent.Rules().For(nativeSpec), info))
 		case strings.Contains(string(info.Field), "tencent."):
 			row(&tke, name, meaning, onTKE)
 		case strings.Contains(string(info.Field), "huawei."):
@@ -96,8 +98,34 @@ func reference(meanings map[nodepool.Field]string) string {
 	return preface +
 		"\n## Both clouds\n\n| Field | Meaning | TKE | CCE |\n|---|---|---|---|\n" + common.String() +
 		"\n## TKE only\n\n| Field | Meaning | TKE |\n|---|---|---|\n" + tke.String() +
+		"\n## TKE native pools only\n\n| Field | Meaning | Native |\n|---|---|---|\n" + native.String() +
+		"\n## TKE native and virtual pools\n\nThe TKE cells above are for regular pools. This is how the [other types](tke-pool-types.md) treat the same fields.\n\n" + otherKinds(tencent.Rules()) +
 		"\n## CCE only\n\n| Field | Meaning | CCE |\n|---|---|---|\n" + cce.String() +
 		"\n## Other fields\n\nThese are members of the fields above, or steer the provider and are not stored in the cloud.\n\n| Field | Meaning |\n|---|---|\n" + rest.String()
+}
+
+var nativeSpec = nodepool.Spec{Tencent: nodepool.TencentSpec{Type: nodepool.TencentNative}}
+
+// otherKinds has a column for each kind of pool but the default.
+func otherKinds(rules *nodepool.Rules) string {
+	var table strings.Builder
+	head := []string{"Field"}
+	for _, kind := range rules.Kinds[1:] {
+		head = append(head, kind.Kind)
+	}
+	row(&table, head...)
+	table.WriteString(strings.Repeat("|---", len(head)) + "|\n")
+	for _, info := range nodepool.Fields() {
+		if path := string(info.Field); strings.Contains(path, "huawei.") || strings.HasPrefix(path, "tencent.native.") {
+			continue
+		}
+		cells := []string{"`" + string(info.Field) + "`"}
+		for _, kind := range rules.Kinds[1:] {
+			cells = append(cells, support(kind, info))
+		}
+		row(&table, cells...)
+	}
+	return table.String()
 }
 
 var reaches = map[nodepool.Reach]string{

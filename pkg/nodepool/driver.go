@@ -14,6 +14,9 @@ type Driver interface {
 	// Rules describes the cloud.
 	Rules() *Rules
 
+	AutoscalerDriver
+	AttachmentDriver
+
 	// Identity says whose cloud this is. The Client keeps the answer.
 	Identity(ctx context.Context) (Identity, error)
 
@@ -84,6 +87,9 @@ type Pool struct {
 	// cloud's block; the Client fills in the rest.
 	Status Status
 	State  PoolState
+	// NoDrain, if set, is why the pool's nodes cannot be drained. A spec with
+	// Drain is then refused.
+	NoDrain string
 	// Native is whatever else the driver needs in order to write to the pool.
 	// Only the driver that made it looks inside.
 	Native any

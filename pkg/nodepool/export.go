@@ -45,6 +45,7 @@ func (c *Client) Export(ctx context.Context, clusterID string) ([]Exported, erro
 // Shorten returns a spec without marks and without what a new pool gets by
 // default, and with portable disk tiers where the cloud's types have one.
 func (r *Rules) Shorten(spec Spec) Spec {
+	r = r.For(spec)
 	spec = r.canonical(spec)
 	spec.Labels, _ = splitMarks(spec.Labels)
 	full := r.Normalize(spec, nil)

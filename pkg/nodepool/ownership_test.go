@@ -274,7 +274,7 @@ func TestOneReadServesACluster(t *testing.T) {
 			}
 			same(f, "the last pool's next look", due[19], due[0])
 			if poll > 0 {
-				same(f, "calls", len(f.sim.Calls()), map[nodepool.Cloud]int{nodepool.Tencent: 3, nodepool.Huawei: 1}[f.cloud.Name])
+				same(f, "calls", len(f.sim.Calls()), map[nodepool.Cloud]int{nodepool.Tencent: 4, nodepool.Huawei: 1}[f.cloud.Name])
 			}
 			time.Sleep(time.Until(due[0]))
 		}

@@ -53,7 +53,7 @@ func (p *planner) planUpdate(pool Pool) error {
 	if r.active() {
 		return r.planNodes()
 	}
-	p.resize(pool, p.req.Spec.Scaling.size(pool.Status.Nodes.Desired))
+	p.resize(pool, p.req.Spec.Scaling.sizeFor(pool))
 	if nodes := pool.Status.Nodes; p.createPending() || nodes.Ready != nodes.Desired || nodes.Total != nodes.Desired {
 		p.waiting = true
 	}
@@ -113,10 +113,14 @@ func (p *planner) countOutdated(c *comparison) error {
 
 // present fills in what people see of the plan.
 func (p *planner) present(c *comparison, r *rollout) {
-	size := p.req.Spec.Scaling.size(c.pool.Status.Nodes.Desired)
+	size := p.req.Spec.Scaling.sizeFor(c.pool)
 	p.plan.Changes = slices.Clone(c.changes)
 	if !r.begun {
 		p.plan.Changes = append(p.plan.Changes, sizeChanges(c.pool, size)...)
+	}
+	if bounds := size.Autoscaling; bounds != nil && size.Desired > bounds.Max && !r.begun {
+		p.warn("the pool was scaled to %s in the cloud, above its max of %d; they stay until the autoscaler or an edit of the bounds removes them",
+			countNodes(size.Desired), bounds.Max)
 	}
 	p.warnOfEvictions(c, r.ordered()-r.most())
 	if r.active() || r.needsSuccessor() {
@@ -170,12 +174,16 @@ func (p *planner) warnOfEvictions(c *comparison, surplus int) {
 		p.warn("scaling in removes %s of the cloud's choosing without draining; their pods are killed", countNodes(gone))
 	}
 	reachesNodes := func(change Change) bool { return change.Field == FieldTaints && change.Reach == ReachRunningNodes }
-	if nodes.Total == 0 || !slices.ContainsFunc(c.changes, reachesNodes) {
+	if nodes.Total == 0 && p.rules.sized() || !slices.ContainsFunc(c.changes, reachesNodes) {
 		return
+	}
+	where := "the pool's nodes"
+	if p.rules.sized() {
+		where = countNodes(nodes.Total)
 	}
 	for _, taint := range c.want.Taints {
 		if taint.Effect == NoExecute && !slices.Contains(c.live.Taints, taint) {
-			p.warn("the NoExecute taint %s evicts the pods on %s that do not tolerate it", taint.Key, countNodes(nodes.Total))
+			p.warn("the NoExecute taint %s evicts the pods on %s that do not tolerate it", taint.Key, where)
 		}
 	}
 }

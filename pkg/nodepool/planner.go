@@ -45,6 +45,12 @@ const (
 	needNodes
 	needMembers
 	needLeftovers
+
+	// These are an attachment's.
+	needServer
+	needPools
+	needObstacles
+	needJob
 )
 
 func (*need) Error() string { return "the planner needs more facts" }
@@ -72,6 +78,7 @@ func (p *planner) run() error {
 	if p.holding, err = p.locate(); err != nil {
 		return err
 	}
+	p.chooseRules()
 	p.observe()
 
 	switch p.req.Intent {
@@ -82,6 +89,10 @@ func (p *planner) run() error {
 	default:
 		err = p.planEnsure()
 	}
+	return p.finish(err)
+}
+
+func (p *planner) finish(err error) error {
 	p.plan.Done = err == nil && p.plan.next == nil && !p.waiting
 	return err
 }
@@ -175,6 +186,16 @@ func (s Scaling) size(desired int) Size {
 	}
 }
 
+// sizeFor is size for a live pool, which is scaled in only to get inside new
+// bounds. CCE lets a count pass its maximum, and whoever put it there needed the nodes.
+func (s Scaling) sizeFor(pool Pool) Size {
+	size, live := s.size(pool.Status.Nodes.Desired), pool.Spec.Scaling.Autoscaling
+	if live != nil && s.Autoscaling != nil && *live == *s.Autoscaling {
+		size.Desired = max(size.Desired, pool.Status.Nodes.Desired)
+	}
+	return size
+}
+
 func (p *planner) planObserve() error {
 	if len(p.pools) == 0 {
 		return fmt.Errorf("%w: there is nothing to observe; give the pool's id as the external name", ErrNotFound)
@@ -186,10 +207,7 @@ func (p *planner) planObserve() error {
 func (p *planner) planEnsure() error {
 	pool, exists := p.current()
 	if exists {
-		if err := p.check(p.req.Spec, false); err != nil {
-			return err
-		}
-		return p.planUpdate(pool)
+		return p.planExisting(pool)
 	}
 	if len(p.pools) > 0 {
 		p.plan.Action = ActionCreate
@@ -211,7 +229,11 @@ func (p *planner) check(spec Spec, create bool) error {
 	if spec.Drain != nil && p.req.Drainer == nil {
 		faults.Add("drain", "needs Request.Drainer")
 	}
-	if spec.Region != "" && spec.Region != p.here.Region {
+	return p.checkRegion(faults)
+}
+
+func (p *planner) checkRegion(faults Faults) error {
+	if region := p.req.Spec.Region; region != "" && region != p.here.Region {
 		faults.Add("region", "the driver is for %s", p.here.Region)
 	}
 	return faults.Err()
@@ -242,7 +264,10 @@ func (p *planner) planCreate() error {
 	spec = p.rules.Normalize(spec, nil)
 
 	size := spec.Scaling.size(0)
-	p.plan.Changes = append(p.rules.diff(&spec, &Spec{}), sizeChanges(Pool{}, size)...)
+	p.plan.Changes = p.rules.diff(&spec, &Spec{})
+	if p.rules.sized() {
+		p.plan.Changes = append(p.plan.Changes, sizeChanges(Pool{}, size)...)
+	}
 	if spec.Login.Password != "" {
 		p.plan.Changes = append(p.plan.Changes, Change{Field: FieldPassword, To: hidden})
 	}
@@ -307,6 +332,11 @@ func (p *planner) block(err error) {
 		p.plan.Blocked = err
 	}
 	p.plan.State, p.plan.Message = StateRefused, p.plan.Blocked.Error()
+}
+
+// stop ends a plan in a state that only a person can get it out of.
+func (p *planner) stop(state State, err error) {
+	p.plan.State, p.plan.Message, p.plan.Blocked = state, err.Error(), err
 }
 
 func (p *planner) wait(state State, message string) {

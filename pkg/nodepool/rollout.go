@@ -65,7 +65,7 @@ func (r *rollout) most() int {
 	most := r.req.Spec.Scaling.size(MaxNodes).Desired
 	if !r.marked && r.req.Spec.Scaling.Autoscaling != nil {
 		// The autoscaler bounds each pool alone, and would put back what we took.
-		most += r.orderedByOlder()
+		most = max(most, r.req.Spec.Scaling.sizeFor(r.target.pool).Desired) + r.orderedByOlder()
 	}
 	return most
 }
@@ -75,6 +75,8 @@ func (p *planner) whyNotRolling() string {
 	switch strategy := p.req.Spec.UpdateStrategy; {
 	case slices.ContainsFunc(p.pools, func(pool Pool) bool { return pool.Spec.Billing.Prepaid != nil }):
 		return neverPrepaid
+	case p.rules.Refuses("updateStrategy") != "":
+		return p.rules.Refuses("updateStrategy")
 	case strategy.Type != RollingUpdate:
 		return "set updateStrategy.type to RollingUpdate to replace the nodes"
 	case strategy.Paused:
@@ -209,7 +211,7 @@ func (r *rollout) finish(nodes []poolNode) {
 	if r.plan.Blocked != nil {
 		return
 	}
-	r.waiting = slices.ContainsFunc(nodes, poolNode.deleting) || slices.ContainsFunc(r.older(), func(pool Pool) bool {
+	r.waiting = r.createPending() || slices.ContainsFunc(nodes, poolNode.deleting) || slices.ContainsFunc(r.older(), func(pool Pool) bool {
 		return pool.State != PoolActive && pool.Status.Nodes.Total == 0
 	})
 	if r.waiting {

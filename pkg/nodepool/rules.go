@@ -14,6 +14,14 @@ const (
 type Rules struct {
 	Cloud Cloud
 
+	// Kinds is for a cloud whose kinds of pool differ in their fields. It holds
+	// the rules of each, the default first, and is the same in all of them.
+	// Kind is the value of the spec's KindField that these rules are for; a live
+	// pool of the default kind may leave that field out. See [Rules.For].
+	Kinds     []*Rules
+	Kind      string
+	KindField Field
+
 	// Fields has an entry for each of [Fields] that is not the Client's own,
 	// or for a block that is refused whole.
 	Fields map[Field]Support
@@ -45,6 +53,11 @@ type Rules struct {
 	// Reach overrides Fields for a change whose reach depends on the values,
 	// and returns "" otherwise. The spec is normalized.
 	Reach func(field Field, spec, live Spec) Reach
+
+	// ValidateAutoscaler returns the spec's faults under the cloud's own limits.
+	ValidateAutoscaler func(spec AutoscalerSpec) Faults
+
+	Attachment AttachmentRules
 }
 
 // Support is how a cloud treats one field. The field reference is generated from it.
@@ -75,6 +88,8 @@ type Reach string
 const (
 	// ReachPool changes a setting of the pool and no node.
 	ReachPool Reach = "Pool"
+	// ReachCluster changes a setting that all pools of a cluster share.
+	ReachCluster Reach = "Cluster"
 	// ReachRunningNodes changes the nodes that exist, and all later ones.
 	ReachRunningNodes Reach = "RunningNodes"
 	// ReachNewNodes changes only nodes that are made afterwards.

@@ -4,6 +4,10 @@ package nodepool
 //
 // +kubebuilder:object:generate=true
 type TencentSpec struct {
+	// Type is Regular, Native or Virtual. Left out, a new pool is Regular and
+	// an existing one keeps its type. A virtual pool has no machine, scaling or login.
+	Type TencentPoolType `json:"type,omitempty"`
+
 	// Annotations are the nodes' Kubernetes annotations.
 	// +kubebuilder:validation:MaxProperties=64
 	// +kubebuilder:validation:XValidation:rule="self.all(k, !format.qualifiedName().validate(k).hasValue())",message="a key is not a valid Kubernetes annotation key"
@@ -50,6 +54,10 @@ type TencentSpec struct {
 
 	// InstanceName is the pattern of the servers' names in the console.
 	InstanceName *TencentNaming `json:"instanceName,omitempty" pool:"noroll"`
+
+	// Native holds what only native pools have.
+	// +optional
+	Native TencentNativeSpec `json:"native,omitzero"`
 }
 
 // TencentAgents switches the agents that Tencent installs on a server.

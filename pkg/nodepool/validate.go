@@ -34,33 +34,37 @@ func ValidRegion(region string) bool { return regionPattern.MatchString(region) 
 
 // Check returns every fault of the spec on this cloud: under the common rules,
 // in fields that the cloud cannot honour, and under the cloud's own limits.
-// With create set it also demands what only a new pool needs.
+// With create set it also demands what only a new pool needs. A spec that names
+// no kind of pool is taken for r's.
 func (r *Rules) Check(spec Spec, create bool) Faults {
+	if r = r.For(spec); r.Kind != "" && r != r.Kinds[0] && r.kindIn(&spec).IsZero() {
+		r.kindIn(&spec).SetString(r.Kind)
+	}
 	faults := spec.Validate()
+	r.refuseFields(&faults, spec)
+	if spec.Login.Password != "" {
+		r.refuse(&faults, FieldPassword, string(FieldPassword))
+	}
+	if create && spec.Login == (Login{}) && r.Refuses(FieldKeyPair) == "" {
+		faults.Add("login", "a new pool needs keyPair or passwordSecretRef")
+	}
+	return faults.and(r.Validate(spec, create))
+}
+
+func (r *Rules) refuseFields(faults *Faults, spec Spec) {
 	for _, u := range units {
 		value := u.in(&spec)
 		if off(value) {
 			continue
 		}
-		r.refuse(&faults, u.field, string(u.field))
-		r.refuseMembers(&faults, u.field, value)
+		r.refuse(faults, u.field, string(u.field))
+		r.refuseMembers(faults, u.field, value)
 	}
-	if create && spec.Login == (Login{}) {
-		faults.Add("login", "a new pool needs keyPair or passwordSecretRef")
-	}
-	// One fault for a field is enough, and the common rules word it for every cloud.
-	common := len(faults)
-	for _, fault := range r.Validate(spec, create) {
-		if !slices.ContainsFunc(faults[:common], func(f Fault) bool { return f.Path == fault.Path }) {
-			faults = append(faults, fault)
-		}
-	}
-	return faults
 }
 
 func (r *Rules) refuse(faults *Faults, field Field, path string) {
-	if support, _ := r.Support(field); support.Refused != "" {
-		faults.Add(path, "not supported on %s: %s", r.Cloud, support.Refused)
+	if why := r.Refuses(field); why != "" {
+		faults.Add(path, "not supported on %s: %s", r.Cloud, why)
 	}
 }
 
@@ -88,8 +92,12 @@ func (r *Rules) refuseMembers(faults *Faults, field Field, value reflect.Value) 
 func (s Spec) Validate() Faults {
 	v := validator{s.validatePlace()}
 	v.text("name", s.Name, 63)
-	v.machine(s.Machine)
-	v.scaling(s.Scaling)
+	if !s.serverless() || !reflect.ValueOf(s.Machine).IsZero() {
+		v.machine(s.Machine)
+	}
+	if !s.serverless() || s.Scaling != (Scaling{}) {
+		v.scaling(s.Scaling)
+	}
 	v.network(s.Network)
 	v.software(s)
 	v.login(s.Login)

@@ -9,6 +9,8 @@ import (
 // What a cloud's API limits beyond them is checked by that cloud's Rules.
 
 func (v *validator) tencent(t TencentSpec) {
+	v.oneOf("tencent.type", string(t.Type), "Regular", "Native", "Virtual")
+	v.native(t.Native)
 	v.entries("tencent.annotations", t.Annotations, 64, func(path, key, _ string) { v.labelKey(path, key) })
 	v.text("tencent.osCustomizeType", t.OSCustomizeType, 32)
 	v.text("tencent.runtimeRootDir", t.RuntimeRootDir, 128)
@@ -27,6 +29,25 @@ func (v *validator) tencent(t TencentSpec) {
 		v.text("tencent.gpu.cudnn.devName", gpu.CUDNN.DevName, 256)
 		v.text("tencent.gpu.customDriverURL", gpu.CustomDriverURL, 1024)
 	}
+}
+
+func (v *validator) native(n TencentNativeSpec) {
+	const at = "tencent.native."
+	names := func(path string, items []string, limit int) {
+		each(v, at+path, items, limit, func(path, name string, _ []string) { v.required(path, name, 64) })
+	}
+	v.oneOf(at+"machineType", n.MachineType, "NativeCVM", "Native")
+	v.oneOf(at+"scaleDownMode", n.ScaleDownMode, "ShutdownAndDelete", "Shutdown")
+	v.text(at+"healthCheckPolicy", n.HealthCheckPolicy, 253)
+	v.text(at+"hostNamePattern", n.HostNamePattern, 128)
+	names("nameservers", n.Nameservers, 8)
+	each(v, at+"hosts", n.Hosts, 64, func(path, line string, _ []string) { v.text(path, line, 1024) })
+	v.entries(at+"kernelArgs", n.KernelArgs, 64, func(_, _, _ string) {})
+	names("autoUpgrade.components", n.AutoUpgrade.Components, 8)
+	names("autoUpgrade.weekdays", n.AutoUpgrade.Weekdays, 7)
+	v.amount(at+"autoUpgrade.maxUnavailable", n.AutoUpgrade.MaxUnavailable)
+	v.text(at+"autoUpgrade.startTime", n.AutoUpgrade.StartTime, 32)
+	v.text(at+"autoUpgrade.duration", n.AutoUpgrade.Duration, 32)
 }
 
 func (v *validator) naming(path string, n *TencentNaming) {

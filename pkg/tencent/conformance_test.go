@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/internal/sim/simtest"
+	"github.com/nodepools/provider-nodepool/internal/testcloud"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/drivertest"
 	"github.com/nodepools/provider-nodepool/pkg/tencent"
@@ -36,14 +37,16 @@ func baseSpec() nodepool.Spec {
 func TestConformance(t *testing.T) {
 	for name, options := range map[string]sim.Options{"Usual": {RateLimits: true}, "Alternate": {Alternate: true}} {
 		t.Run(name, func(t *testing.T) {
-			drivertest.Run(t, drivertest.Suite{
-				NewDriver:         func(t *testing.T) nodepool.Driver { return connect(t, simtest.New(t, options), demoKeys) },
-				Spec:              baseSpec(),
-				OtherOS:           sim.TencentOS2,
-				OtherInstanceType: sim.TencentLargeType,
-				MissingClusterID:  "cls-99999999",
-				VirtualTime:       true,
-			})
+			for poolType, suite := range map[string]drivertest.Suite{
+				"Regular":   {Spec: baseSpec(), OtherOS: sim.TencentOS2},
+				"Native":    {Spec: testcloud.NativeSpec()},
+				"NativeCXM": {Spec: cxmSpec()},
+				"Virtual":   {Spec: testcloud.VirtualSpec()},
+			} {
+				suite.NewDriver = func(t *testing.T) nodepool.Driver { return connect(t, simtest.New(t, options), demoKeys) }
+				suite.OtherInstanceType, suite.MissingClusterID, suite.VirtualTime = sim.TencentLargeType, "cls-99999999", true
+				t.Run(poolType, func(t *testing.T) { drivertest.Run(t, suite) })
+			}
 		})
 	}
 }

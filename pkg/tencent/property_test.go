@@ -19,14 +19,21 @@ import (
 
 // TestAnyEditConverges takes other seeds and more cases with -rapid.seed and -rapid.checks.
 func TestAnyEditConverges(t *testing.T) {
+	t.Run("Regular", func(t *testing.T) { anyEditConverges(t, nodepool.TencentRegular, parts) })
+	t.Run("Native", func(t *testing.T) { anyEditConverges(t, nodepool.TencentNative, nativeParts) })
+	t.Run("Virtual", func(t *testing.T) { anyEditConverges(t, nodepool.TencentVirtual, virtualParts) })
+}
+
+func anyEditConverges(t *testing.T, poolType nodepool.TencentPoolType, parts []func(*rapid.T, *nodepool.Spec)) {
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
 		if err := seed.Set("1"); err != nil {
 			t.Fatal(err)
 		}
 	}
 	reached := map[nodepool.Field]bool{}
+	typed := nodepool.Spec{Tencent: nodepool.TencentSpec{Type: poolType}}
 	rapid.Check(t, func(rt *rapid.T) {
-		var a nodepool.Spec
+		a := typed
 		for _, draw := range parts {
 			draw(rt, &a)
 		}
@@ -58,7 +65,7 @@ func TestAnyEditConverges(t *testing.T) {
 		})
 	})
 	for _, info := range nodepool.Fields() {
-		if support, _ := tencent.Rules().Support(info.Field); support.Refused == "" && !reached[info.Field] && !t.Failed() {
+		if support, _ := tencent.Rules().For(typed).Support(info.Field); support.Refused == "" && !reached[info.Field] && !t.Failed() {
 			t.Errorf("no generated spec sets %s", info.Field)
 		}
 	}
@@ -66,7 +73,8 @@ func TestAnyEditConverges(t *testing.T) {
 
 // mayClearInVain reports whether the edit needs a clearing that the alternate cloud ignores.
 func mayClearInVain(a, b nodepool.Spec) bool {
-	return len(a.KubeletArgs) > 0 && len(b.KubeletArgs) == 0 || b.Tencent.GPU != nil && *b.Tencent.GPU == nodepool.TencentGPU{}
+	return a.Tencent.Type == nodepool.TencentNative && len(a.DataDisks) > 0 && len(b.DataDisks) == 0 ||
+		len(a.KubeletArgs) > 0 && len(b.KubeletArgs) == 0 || b.Tencent.GPU != nil && *b.Tencent.GPU == nodepool.TencentGPU{}
 }
 
 // noteFields records the path of every member that the spec sets.
@@ -121,28 +129,34 @@ func entries(t *rapid.T, keys []string, values ...string) map[string]string {
 
 // Each part draws fields that are valid whatever the other parts hold.
 var parts = []func(*rapid.T, *nodepool.Spec){
-	func(t *rapid.T, s *nodepool.Spec) { s.Name = oneOf(t, "", "web", "batch-2") },
+	drawName, drawPlacement, drawProtection, drawLogin, drawRuntimeRootDir,
 	drawMachine, drawScaling, drawPublicIP, drawImage, drawDataDisks, drawBilling, drawMetadata, drawNodeSettings, drawGroupSettings,
-	func(t *rapid.T, s *nodepool.Spec) {
-		s.Network.SubnetIDs = someOf(t, 1, sim.TencentSubnet, sim.TencentSubnet2)
-		s.Network.SecurityGroupIDs = someOf(t, 1, sim.TencentSecurityGroup, sim.TencentSecurityGroup2)
-	},
 	func(t *rapid.T, s *nodepool.Spec) {
 		s.Runtime = oneOf(t, nodepool.Runtime{}, nodepool.Runtime{Name: "docker"}, nodepool.Runtime{Name: "containerd"},
 			nodepool.Runtime{Name: "containerd", Version: oneOf(t, "1.6.9", "1.7.28", "1.7.x")})
 	},
 	func(t *rapid.T, s *nodepool.Spec) {
-		s.Tencent.RuntimeRootDir = oneOf(t, "", "/var/lib/containerd", "/runtime")
-	},
-	func(t *rapid.T, s *nodepool.Spec) {
-		s.Login = oneOf(t, nodepool.Login{KeyPair: sim.TencentKeyPair}, nodepool.Login{KeyPair: sim.TencentKeyPair2},
-			nodepool.Login{Password: "First&pass1"}, nodepool.Login{Password: "Second-pass2"})
-	},
-	func(t *rapid.T, s *nodepool.Spec) {
 		s.SystemDisk = nodepool.Disk{Type: oneOf(t, "", nodepool.DiskFast, "CLOUD_BSSD"), SizeGiB: maybe(t, 50, 80)}
 	},
 	func(t *rapid.T, s *nodepool.Spec) { s.MaxPods = maybe(t, 32, 64) },
-	func(t *rapid.T, s *nodepool.Spec) { s.DeletionProtection = maybe(t, true, false) },
+}
+
+func drawName(t *rapid.T, s *nodepool.Spec) { s.Name = oneOf(t, "", "web", "batch-2") }
+
+func drawProtection(t *rapid.T, s *nodepool.Spec) { s.DeletionProtection = maybe(t, true, false) }
+
+func drawPlacement(t *rapid.T, s *nodepool.Spec) {
+	s.Network.SubnetIDs = someOf(t, 1, sim.TencentSubnet, sim.TencentSubnet2)
+	s.Network.SecurityGroupIDs = someOf(t, 1, sim.TencentSecurityGroup, sim.TencentSecurityGroup2)
+}
+
+func drawLogin(t *rapid.T, s *nodepool.Spec) {
+	s.Login = oneOf(t, nodepool.Login{KeyPair: sim.TencentKeyPair}, nodepool.Login{KeyPair: sim.TencentKeyPair2},
+		nodepool.Login{Password: "First&pass1"}, nodepool.Login{Password: "Second-pass2"})
+}
+
+func drawRuntimeRootDir(t *rapid.T, s *nodepool.Spec) {
+	s.Tencent.RuntimeRootDir = oneOf(t, "", "/var/lib/containerd", "/runtime")
 }
 
 func drawMachine(t *rapid.T, s *nodepool.Spec) {

@@ -71,13 +71,13 @@ func (d *driver) doAs(ctx context.Context, keys wire.Keys, c call) error {
 		}
 		reply, err := d.transport.RoundTrip(req)
 		if err != nil {
-			return transportError(err, c.secrets)
+			return wire.NetworkError(err, c.secrets)
 		}
 		defer func() { _ = reply.Body.Close() }()
 		body, err := io.ReadAll(reply.Body)
 		switch {
 		case err != nil:
-			return transportError(err, c.secrets)
+			return wire.NetworkError(err, c.secrets)
 		case reply.StatusCode/100 != 2:
 			return refusal(reply, body, c)
 		case c.read != nil && !c.read(body, reply.Header):

@@ -2,12 +2,9 @@ package huawei
 
 import (
 	"cmp"
-	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"regexp"
 	"strings"
@@ -124,23 +121,6 @@ func isNotFoundCode(code string) bool { return code == codeNotFound || code == c
 func notFound(err error) bool {
 	e, ok := errors.AsType[*nodepool.CloudError](err)
 	return ok && isNotFoundCode(e.Code)
-}
-
-// transportError keeps the innermost cause, since the outer ones name ports and times.
-func transportError(err error, secrets []string) *nodepool.CloudError {
-	cause := err
-	for errors.Unwrap(cause) != nil {
-		cause = errors.Unwrap(cause)
-	}
-	message := cause.Error()
-	if dns, ok := errors.AsType[*net.DNSError](err); ok {
-		message = "cannot resolve " + dns.Name
-	} else if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		message = "the server's certificate is not trusted"
-	} else if errors.Is(err, context.DeadlineExceeded) {
-		message = "no reply in time"
-	}
-	return &nodepool.CloudError{Kind: nodepool.ErrOutcomeUnknown, Message: redact.Text(message, secrets...)}
 }
 
 // refuse is the error for a write that the driver will not make.

@@ -157,6 +157,9 @@ func (s stored) replies() replies {
 
 func cloudWith(t *testing.T, r replies) (*canned, nodepool.Driver) {
 	t.Helper()
+	if _, given := r["DescribeNodePools"]; !given && r != nil {
+		r["DescribeNodePools"] = []string{set("NodePools")}
+	}
 	cloud := &canned{replies: r}
 	return cloud, driverFor(t, accountOn(cloud))
 }

@@ -24,6 +24,9 @@ type service struct {
 
 var (
 	tke = service{"tke", "2018-05-25", 20}
+	// tke2022 is the later version of TKE's API, which does not replace the first.
+	tke2022 = service{"tke", "2022-05-01", 20}
+
 	as  = service{"as", "2018-04-19", 20}
 	cvm = service{"cvm", "2017-03-12", 10}
 	vpc = service{"vpc", "2017-03-12", 10}
@@ -131,7 +134,7 @@ func (c *client) callWith(ctx context.Context, keys wire.Keys, a action, request
 		credential := common.NewTokenCredential(keys.ID, string(keys.Secret), string(keys.Token))
 		sdk := common.NewCommonClient(credential, c.account.Region, c.profile).WithHttpTransport(x)
 		if err := sdk.Send(&r, &tchttp.BaseResponse{}); err != nil {
-			return networkError(err, secrets)
+			return wire.NetworkError(err, secrets)
 		}
 		return x.decode(into, secrets)
 	})

@@ -10,9 +10,9 @@ import (
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
-// Create leaves the fallback types, the termination policy and the cooldown to
-// Update: TKE is not known to take them here.
-func (d driver) Create(ctx context.Context, spec nodepool.Spec) (string, error) {
+// create leaves the fallback types, the termination policy and the cooldown to
+// update: TKE is not known to take them here.
+func (d regularPools) create(ctx context.Context, spec nodepool.Spec) (string, error) {
 	cluster, err := d.cluster(ctx, spec.ClusterID)
 	if err != nil {
 		return "", err
@@ -54,12 +54,11 @@ func (d driver) Create(ctx context.Context, spec nodepool.Spec) (string, error) 
 }
 
 func newGroup(spec nodepool.Spec, vpcID string) groupSettings {
-	desired := valueOr(spec.Scaling.Replicas, 0)
-	bounds := valueOr(spec.Scaling.Autoscaling, nodepool.Bounds{Max: desired})
+	bounds, desired := firstSize(spec.Scaling)
 	return groupSettings{
 		MinSize:               &bounds.Min,
 		MaxSize:               &bounds.Max,
-		DesiredCapacity:       new(max(desired, bounds.Min)),
+		DesiredCapacity:       &desired,
 		VpcID:                 vpcID,
 		SubnetIDs:             spec.Network.SubnetIDs,
 		MultiZoneSubnetPolicy: spec.Tencent.SpreadPolicy,

@@ -2,7 +2,6 @@ package tencent
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,19 +9,8 @@ import (
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
-func (d driver) Delete(ctx context.Context, pool nodepool.Pool) error {
-	if pool.State == nodepool.PoolDeleting {
-		return nil
-	}
-	err := d.deleteStep(ctx, pool)
-	if mayMeanAbsent(err) && d.gone(ctx, pool) {
-		return nil
-	}
-	return err
-}
-
-func (d driver) deleteStep(ctx context.Context, pool nodepool.Pool) error {
-	live := nativeOf(pool).record
+func (d regularPools) deleteStep(ctx context.Context, pool nodepool.Pool) error {
+	live := partsOf(pool).record
 	if live.DeletionProtection {
 		return d.write(ctx, modifyPool, modifyPoolRequest{poolRef: refOf(pool), DeletionProtection: new(false)})
 	}
@@ -41,13 +29,8 @@ func (d driver) deleteStep(ctx context.Context, pool nodepool.Pool) error {
 	return d.write(ctx, remove, deletePoolRequest{ClusterID: pool.Spec.ClusterID, NodePoolIDs: []string{pool.Status.ID}, KeepInstance: false})
 }
 
-func (d driver) gone(ctx context.Context, pool nodepool.Pool) bool {
-	records, err := d.records(ctx, pool.Spec.ClusterID)
-	return errors.Is(err, nodepool.ErrClusterNotFound) || err == nil && !slices.Contains(idsOf(records), pool.Status.ID)
-}
-
-// Leftovers judges the pool's own servers by its present launch configuration.
-func (d driver) Leftovers(ctx context.Context, pool nodepool.Pool) ([]string, error) {
+// leftovers judges the pool's own servers by its present launch configuration.
+func (d regularPools) leftovers(ctx context.Context, pool nodepool.Pool) ([]string, error) {
 	var leftovers []string
 	if kept := keptWithServers(pool); len(kept) > 0 {
 		servers, err := d.groupInstances(ctx, pool)
@@ -60,7 +43,7 @@ func (d driver) Leftovers(ctx context.Context, pool nodepool.Pool) ([]string, er
 			}
 		}
 	}
-	if nativeOf(pool).record.NodeCountSummary.ManuallyAdded.Total > 0 {
+	if partsOf(pool).record.NodeCountSummary.ManuallyAdded.Total > 0 {
 		guests, err := d.clusterNodes(ctx, pool, addedByHand)
 		if err != nil {
 			return nil, err
@@ -83,7 +66,7 @@ func keptWithServers(pool nodepool.Pool) []string {
 			kept = append(kept, fmt.Sprintf("a %d GiB %s data disk outlives each of these servers", valueOr(disk.SizeGiB, 0), disk.Type))
 		}
 	}
-	if pool.Spec.Network.PublicIP != nil && nativeOf(pool).launch.InternetAccessible.IsKeepEIP {
+	if pool.Spec.Network.PublicIP != nil && partsOf(pool).launch.InternetAccessible.IsKeepEIP {
 		kept = append(kept, "an elastic IP outlives each of these servers")
 	}
 	return kept

@@ -131,16 +131,28 @@ func applyPlan(disks []nodepool.DataDisk, plan []mount, runtimeDir string) {
 		return exact(m, d)
 	}
 	for i, j := range pair(plan, disks, exact, loose) {
-		if j < 0 {
-			continue
+		if j >= 0 {
+			plan[i].readInto(&disks[j], runtimeDir)
 		}
-		m, disk := plan[i], &disks[j]
-		disk.FileSystem, disk.Tencent.FormatAndMount = cmp.Or(m.FileSystem, defaultFileSystem), new(m.AutoFormatAndMount)
-		if target := path.Clean(m.MountTarget); target == path.Clean(runtimeDir) && m.AutoFormatAndMount {
-			disk.Usage = nodepool.UsageRuntime
-		} else {
-			disk.MountPath = target
-		}
+	}
+}
+
+func (m mount) readInto(disk *nodepool.DataDisk, runtimeDir string) {
+	disk.FileSystem, disk.Tencent.FormatAndMount = cmp.Or(m.FileSystem, defaultFileSystem), new(m.AutoFormatAndMount)
+	if target := path.Clean(m.MountTarget); target == path.Clean(runtimeDir) && m.AutoFormatAndMount {
+		disk.Usage = nodepool.UsageRuntime
+	} else {
+		disk.MountPath = target
+	}
+}
+
+// inherit fills what a disk leaves open from the live one, or else with defaults.
+func inherit(disk *nodepool.DataDisk, was nodepool.DataDisk, systemType nodepool.DiskType) {
+	disk.Type = cmp.Or(disk.Type, was.Type, systemType, defaultDiskType)
+	disk.Encrypted = cmp.Or(disk.Encrypted, was.Encrypted)
+	disk.FileSystem = cmp.Or(disk.FileSystem, was.FileSystem, defaultFileSystem)
+	if !onRuntime(*disk) {
+		disk.Tencent.FormatAndMount = cmp.Or(disk.Tencent.FormatAndMount, was.Tencent.FormatAndMount)
 	}
 }
 
@@ -172,13 +184,8 @@ func normalizeDisks(spec, live nodepool.Spec) []nodepool.DataDisk {
 			was.Tencent.DeleteWithInstance = nil // The old billing decided it.
 		}
 		disk := &disks[i]
-		disk.Type = cmp.Or(disk.Type, was.Type, spec.SystemDisk.Type, defaultDiskType)
-		disk.Encrypted = cmp.Or(disk.Encrypted, was.Encrypted)
+		inherit(disk, was, spec.SystemDisk.Type)
 		disk.Tencent.DeleteWithInstance = cmp.Or(disk.Tencent.DeleteWithInstance, was.Tencent.DeleteWithInstance, new(!prepaid))
-		disk.FileSystem = cmp.Or(disk.FileSystem, was.FileSystem, defaultFileSystem)
-		if !onRuntime(*disk) {
-			disk.Tencent.FormatAndMount = cmp.Or(disk.Tencent.FormatAndMount, was.Tencent.FormatAndMount)
-		}
 	}
 
 	// Which of two like disks is mounted where is not stored, so lay the plan

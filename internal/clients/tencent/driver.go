@@ -1,6 +1,6 @@
 // Package tencent translates the node pool model to and from TKE. A regular
 // pool is three objects there: TKE's own record, an Auto Scaling group and a
-// launch configuration.
+// launch configuration. Native and virtual pools are one object each.
 package tencent
 
 import (
@@ -36,16 +36,16 @@ func (driver) Complete(_ context.Context, pool nodepool.Pool, _ bool) (nodepool.
 	return pool, nil
 }
 
-// native is a pool in the cloud's own terms, kept in Pool.Native. The group and
+// parts is a regular pool in the cloud's own terms, kept in Pool.Native. The group and
 // the launch configuration are zero where the cloud did not return them.
-type native struct {
+type parts struct {
 	record poolRecord
 	group  scalingGroup
 	launch launchConfiguration
 }
 
-func nativeOf(pool nodepool.Pool) native {
-	n, _ := pool.Native.(native)
+func partsOf(pool nodepool.Pool) parts {
+	n, _ := pool.Native.(parts)
 	return n
 }
 

@@ -1,10 +1,7 @@
 package tencent
 
 import (
-	"context"
-	"crypto/tls"
 	"errors"
-	"net"
 	"regexp"
 	"strings"
 
@@ -21,6 +18,8 @@ var kindByDetail = map[string]error{
 	"ClusterNotFound":       nodepool.ErrRejected,
 	"RecordNotFound":        nodepool.ErrRejected,
 	"DbRecordNotFound":      nodepool.ErrRejected,
+	"SubnetAlreadyExist":    nodepool.ErrRejected,
+	"ExistRunningPod":       nodepool.ErrRejected,
 	"OsNotSupport":          nodepool.ErrRejected,
 	"CvmDeletionProtection": nodepool.ErrRejected,
 
@@ -96,23 +95,6 @@ func classify(code, message string) error {
 // wrapsAnother reports whether the real code, from Auto Scaling or CVM, is inside the message.
 func wrapsAnother(code string) bool {
 	return strings.HasSuffix(code, ".AsCommon") || strings.HasSuffix(code, ".CvmCommon")
-}
-
-// networkError keeps only the root cause, as the layers above it name ports and times.
-func networkError(err error, secrets []string) *nodepool.CloudError {
-	var message string
-	if dns, ok := errors.AsType[*net.DNSError](err); ok {
-		message = "cannot resolve " + dns.Name
-	} else if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		message = "the server's certificate is not trusted"
-	} else if errors.Is(err, context.DeadlineExceeded) {
-		message = "no reply in time"
-	} else {
-		for ; err != nil; err = errors.Unwrap(err) {
-			message = err.Error()
-		}
-	}
-	return &nodepool.CloudError{Kind: nodepool.ErrOutcomeUnknown, Message: redact.Text(message, secrets...)}
 }
 
 // mayMeanAbsent reports whether the cloud answered in a way that it also uses

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
 // TestVendorExamples decodes the example replies of Tencent's API definitions.
@@ -21,11 +23,16 @@ func TestVendorExamples(t *testing.T) {
 		pools    poolsReply
 		groups   groupsReply
 		launches launchesReply
+		machines machinesReply
 	)
 	into := map[action]reply{
 		tke.action("CreateClusterNodePool"):                 &createPoolReply{},
 		tke.action("DescribeClusterNodePools"):              &pools,
 		tke.action("DescribeClusters"):                      &clustersReply{},
+		tke.action("CreateClusterVirtualNodePool"):          &createPoolReply{},
+		tke2022.action("CreateNodePool"):                    &createPoolReply{},
+		tke2022.action("DescribeNodePools"):                 &typedPoolsReply{},
+		describeMachines:                                    &machines,
 		as.action("DescribeAutoScalingGroups"):              &groups,
 		as.action("DescribeLaunchConfigurations"):           &launches,
 		as.action("DescribeAutoScalingInstances"):           &groupInstancesReply{},
@@ -55,7 +62,13 @@ func TestVendorExamples(t *testing.T) {
 		}
 	}
 
-	pool := native{first(pools.NodePoolSet.items), first(groups.AutoScalingGroupSet.items), first(launches.LaunchConfigurationSet.items)}.pool("cls-1")
+	for _, m := range machines.InstanceSet.items {
+		if m.created().IsZero() || m.state() != nodepool.NodeRunning {
+			t.Errorf("machine %s reads as created at %v and in state %d", m.Name, m.created(), m.state())
+		}
+	}
+
+	pool := parts{first(pools.NodePoolSet.items), first(groups.AutoScalingGroupSet.items), first(launches.LaunchConfigurationSet.items)}.pool("cls-1")
 	must(t, Rules().Check(pool.Spec, false).Err())
 	same(t, "normalized", pool.Spec, normalize(pool.Spec, &pool.Spec))
 	same(t, "script", "#!/bin/sh\ntouch /tmp/after", pool.Spec.Scripts.PostInstall)

@@ -11,12 +11,28 @@ import (
 )
 
 func (d driver) List(ctx context.Context, clusterID string) ([]nodepool.Pool, error) {
-	records, err := d.records(ctx, clusterID)
+	records, typed, err := d.records(ctx, clusterID)
 	if err != nil {
 		return nil, err
 	}
-	records = slices.DeleteFunc(records, func(p poolRecord) bool { return !p.regular() })
+	regular, err := d.assemble(ctx, clusterID, records)
+	if err != nil {
+		return nil, err
+	}
+	var others []nodepool.Pool
+	for _, record := range typed {
+		if pool, managed := record.pool(clusterID); managed {
+			others = append(others, pool)
+		}
+	}
+	if err := d.countMachines(ctx, clusterID, others); err != nil {
+		return nil, err
+	}
+	return append(regular, others...), nil
+}
 
+// assemble joins the records of regular pools with their other two parts.
+func (d driver) assemble(ctx context.Context, clusterID string, records []poolRecord) ([]nodepool.Pool, error) {
 	var groupIDs, launchIDs []string
 	for _, record := range records {
 		if record.GroupID != "" {
@@ -39,7 +55,7 @@ func (d driver) List(ctx context.Context, clusterID string) ([]nodepool.Pool, er
 
 	pools := make([]nodepool.Pool, len(records))
 	for i, record := range records {
-		pools[i] = native{record, groups[record.GroupID], launches[record.LaunchConfigurationID]}.pool(clusterID)
+		pools[i] = parts{record, groups[record.GroupID], launches[record.LaunchConfigurationID]}.pool(clusterID)
 	}
 	if err := d.explainShortages(ctx, pools); err != nil {
 		return nil, err
@@ -54,19 +70,30 @@ func (p poolRecord) regular() bool {
 		slices.ContainsFunc(p.Labels, func(l namedValue) bool { return l.Name == nodepool.OwnerLabel })
 }
 
-// records returns TKE's records of all the cluster's pools. The call has no pages.
-func (d driver) records(ctx context.Context, clusterID string) ([]poolRecord, error) {
+// records returns TKE's records of the cluster's regular pools, and of all its others.
+func (d driver) records(ctx context.Context, clusterID string) (regular []poolRecord, others []typedPool, err error) {
 	var reply poolsReply
-	err := d.call(ctx, tke.action("DescribeClusterNodePools"), poolsRequest{clusterID}, &reply)
-	if mayMeanAbsent(err) || err == nil && len(reply.NodePoolSet.items) == 0 {
+	// The first call has no pages, and may list pools of any type without saying which.
+	if err = d.call(ctx, tke.action("DescribeClusterNodePools"), poolsRequest{clusterID}, &reply); err == nil {
+		others, err = d.typedPools(ctx, clusterID)
+	}
+	if err := d.orAbsent(ctx, clusterID, err, len(reply.NodePoolSet.items)+len(others) == 0); err != nil {
+		return nil, nil, err
+	}
+	others = slices.DeleteFunc(others, func(p typedPool) bool { return p.Type == string(nodepool.TencentRegular) })
+	otherIDs := idsOf(others)
+	regular = slices.DeleteFunc(reply.NodePoolSet.items, func(p poolRecord) bool { return !p.regular() || slices.Contains(otherIDs, p.id()) })
+	return regular, others, nil
+}
+
+// orAbsent returns a read's error, or the proof that its cluster is gone if it failed or came back empty for that reason.
+func (d driver) orAbsent(ctx context.Context, clusterID string, err error, empty bool) error {
+	if mayMeanAbsent(err) || err == nil && empty {
 		if _, proof := d.cluster(ctx, clusterID); err == nil || errors.Is(proof, nodepool.ErrClusterNotFound) {
-			err = proof
+			return proof
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return reply.NodePoolSet.items, nil
+	return err
 }
 
 // cluster is the only source of ErrClusterNotFound.

@@ -99,7 +99,7 @@ func TestListStatesAndShortages(t *testing.T) {
 }
 
 func TestListBatchesItsReads(t *testing.T) {
-	each(t, map[string]struct{ pools, calls int }{"Hundred": {100, 3}, "MoreThanAPage": {250, 7}}, func(t *testing.T, tc struct{ pools, calls int }) {
+	each(t, map[string]struct{ pools, calls int }{"Hundred": {100, 4}, "MoreThanAPage": {250, 8}}, func(t *testing.T, tc struct{ pools, calls int }) {
 		records := []string{`{"NodePoolId":"np-native","LifeState":"normal"}`}
 		var groups, launches []string
 		for i := range tc.pools {
@@ -157,10 +157,10 @@ func TestAbsenceMustBeProved(t *testing.T) {
 
 func TestListFailsWithAnyOfItsReads(t *testing.T) {
 	each(t, map[string]string{
-		"Groups": "DescribeAutoScalingGroups", "Launches": "DescribeLaunchConfigurations", "Activities": "DescribeAutoScalingGroupLastActivities",
+		"Types": "DescribeNodePools", "Groups": "DescribeAutoScalingGroups", "Launches": "DescribeLaunchConfigurations", "Activities": "DescribeAutoScalingGroupLastActivities",
 	}, func(t *testing.T, action string) {
 		r := stored{group: `"DesiredCapacity":3`}.replies()
-		delete(r, action)
+		r[action] = nil
 		_, d := cloudWith(t, r)
 		if pools, err := d.List(t.Context(), "cls-1"); pools != nil || !errors.Is(err, nodepool.ErrOutcomeUnknown) {
 			t.Errorf("List = %v, %v; want only an error", pools, err)

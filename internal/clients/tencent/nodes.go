@@ -16,8 +16,12 @@ const (
 )
 
 type server struct {
-	InstanceID         string `json:"InstanceId"`
-	InstanceChargeType string
+	InstanceID                       string `json:"InstanceId"`
+	InstanceChargeType, InstanceType string
+	Tags                             []tag
+	VirtualPrivateCloud              struct {
+		VpcID string `json:"VpcId"`
+	}
 }
 
 func (s server) id() string { return s.InstanceID }
@@ -35,10 +39,10 @@ type serversReply struct {
 
 func (r serversReply) whole() bool { return r.InstanceSet.all(r.TotalCount) }
 
-// Nodes goes by the scaling group, which knows a server from the moment it
+// nodes goes by the scaling group, which knows a server from the moment it
 // orders it. Only TKE knows whether the server has become a node, and only CVM
 // whether someone has since made it prepaid.
-func (d driver) Nodes(ctx context.Context, pool nodepool.Pool) ([]nodepool.Node, error) {
+func (d regularPools) nodes(ctx context.Context, pool nodepool.Pool) ([]nodepool.Node, error) {
 	instances, err := d.groupInstances(ctx, pool)
 	if err != nil || len(instances) == 0 {
 		return nil, err
@@ -81,7 +85,7 @@ func nodeState(inGroup, inCluster string) nodepool.NodeState {
 
 // groupInstances returns the servers that the pool's scaling group bought.
 func (d driver) groupInstances(ctx context.Context, pool nodepool.Pool) ([]groupInstance, error) {
-	groupID := nativeOf(pool).record.GroupID
+	groupID := partsOf(pool).record.GroupID
 	if groupID == "" {
 		return nil, nil
 	}
@@ -99,24 +103,13 @@ func (d driver) clusterNodes(ctx context.Context, pool nodepool.Pool, added stri
 	})
 }
 
-// RemoveNodes uses the one call that is known to lower the desired count too.
-// It removes no more nodes than the pool's minimum allows.
-func (d driver) RemoveNodes(ctx context.Context, pool nodepool.Pool, nodes []nodepool.Node) error {
-	if len(nodes) == 0 {
-		return nil
+// removeNodes uses the one call that is known to lower the desired count too.
+func (d regularPools) removeNodes(ctx context.Context, pool nodepool.Pool, nodes []nodepool.Node) error {
+	ids := make([]string, len(nodes))
+	for i, node := range nodes {
+		ids[i] = node.ID
 	}
-	live := nativeOf(pool)
-	count := min(len(nodes), pageSize)
-	switch spare := live.desired() - live.record.MinNodesNum; {
-	case spare > 0:
-		count = min(count, spare)
-	case !live.record.autoscaled() && live.record.MinNodesNum > 0:
-		// Another tool left this minimum, which means nothing to a fixed pool.
-		return d.setBounds(ctx, pool, nodepool.Bounds{Max: live.record.MaxNodesNum}, nil)
-	}
-	ids := make([]string, count)
-	for i := range ids {
-		ids[i] = nodes[i].ID
-	}
-	return d.write(ctx, as.action("RemoveInstances"), removeInstancesRequest{live.record.GroupID, ids})
+	return d.sizer(ctx, pool).remove(ids, func(ids []string) error {
+		return d.write(ctx, as.action("RemoveInstances"), removeInstancesRequest{partsOf(pool).record.GroupID, ids})
+	})
 }

@@ -109,6 +109,7 @@ func TestDelete(t *testing.T) {
 	query := nodesQuery("MANUALLY_ADDED")
 	destroy := call{"DeleteClusterNodePool", `{"ClusterId":"cls-1","NodePoolIds":["np-1"],"KeepInstance":false}`}
 	list, cluster := call{"DescribeClusterNodePools", `{"ClusterId":"cls-1"}`}, call{"DescribeClusters", `{"ClusterIds":["cls-1"]}`}
+	types := call{"DescribeNodePools", `{"ClusterId":"cls-1","Offset":0,"Limit":100}`}
 	notFound := []string{refusal("FailedOperation.RecordNotFound", "")}
 	type testCase struct {
 		record  string
@@ -128,9 +129,9 @@ func TestDelete(t *testing.T) {
 		"GuestsUnknown":          {replies: replies{"DescribeClusterInstances": {`"InstanceSet":[]`}}, want: []call{query}, err: nodepool.ErrOutcomeUnknown},
 		"Gone": {
 			replies: replies{"DeleteClusterNodePool": notFound, "DescribeClusterNodePools": {set("NodePoolSet")}},
-			want:    []call{query, destroy, list, cluster},
+			want:    []call{query, destroy, list, types, cluster},
 		},
-		"SaidToBeGoneButListed": {replies: replies{"DeleteClusterNodePool": notFound}, want: []call{query, destroy, list}, err: nodepool.ErrRejected},
+		"SaidToBeGoneButListed": {replies: replies{"DeleteClusterNodePool": notFound}, want: []call{query, destroy, list, types}, err: nodepool.ErrRejected},
 	}, func(t *testing.T, tc testCase) {
 		cloud, d, pool := stored{record: tc.record}.read(t)
 		cloud.replies["DescribeClusterInstances"] = []string{set("InstanceSet")}

@@ -31,31 +31,42 @@ func normalize(spec nodepool.Spec, livePool *nodepool.Spec) nodepool.Spec {
 	live := valueOr(livePool, nodepool.Spec{})
 
 	spec.DataDisks = normalizeDisks(overLive(spec, live), live)
+	if cmp.Or(spec.Runtime.Name, live.Runtime.Name) == live.Runtime.Name && sameVersion(spec.Runtime.Version, live.Runtime.Version) {
+		spec.Runtime.Version = live.Runtime.Version
+	}
+	t := &spec.Tencent
+	t.Type = "" // as a regular pool reads
+	t.HostName = normalizeNaming(t.HostName, live.Tencent.HostName)
+	t.InstanceName = normalizeNaming(t.InstanceName, live.Tencent.InstanceName)
+	return normalizeCommon(spec, live)
+}
+
+// normalizeCommon covers what regular and native pools treat alike.
+func normalizeCommon(spec, live nodepool.Spec) nodepool.Spec {
 	spec.Network.PublicIP = normalizePublicIP(spec, live)
 	spec.Billing = normalizeBilling(spec.Billing, live.Billing)
 	spec.Scripts.PreInstall = normalizeScript(spec.Scripts.PreInstall, live.Scripts.PreInstall)
 	spec.Scripts.PostInstall = normalizeScript(spec.Scripts.PostInstall, live.Scripts.PostInstall)
-	if cmp.Or(spec.Runtime.Name, live.Runtime.Name) == live.Runtime.Name && sameVersion(spec.Runtime.Version, live.Runtime.Version) {
-		spec.Runtime.Version = live.Runtime.Version
-	}
-
 	t := &spec.Tencent
 	if t.RuntimeRootDir != "" && path.Clean(t.RuntimeRootDir) == path.Clean(live.Tencent.RuntimeRootDir) {
 		t.RuntimeRootDir = live.Tencent.RuntimeRootDir
 	}
 	t.GPU = normalizeGPU(t.GPU, live.Tencent.GPU)
-	t.HostName = normalizeNaming(t.HostName, live.Tencent.HostName)
-	t.InstanceName = normalizeNaming(t.InstanceName, live.Tencent.InstanceName)
+	return spec
+}
+
+func withCommonDefaults(spec nodepool.Spec) nodepool.Spec {
+	spec.SystemDisk.Type = cmp.Or(spec.SystemDisk.Type, defaultDiskType)
+	spec.SystemDisk.SizeGiB = cmp.Or(spec.SystemDisk.SizeGiB, new(defaultSystemDiskGiB))
+	spec.DeletionProtection = cmp.Or(spec.DeletionProtection, new(false))
+	spec.Tencent.SpreadPolicy = cmp.Or(spec.Tencent.SpreadPolicy, defaultSpread)
 	return spec
 }
 
 func withDefaults(spec nodepool.Spec) nodepool.Spec {
-	spec.SystemDisk.Type = cmp.Or(spec.SystemDisk.Type, defaultDiskType)
-	spec.SystemDisk.SizeGiB = cmp.Or(spec.SystemDisk.SizeGiB, new(defaultSystemDiskGiB))
-	spec.DeletionProtection = cmp.Or(spec.DeletionProtection, new(false))
+	spec = withCommonDefaults(spec)
 	t := &spec.Tencent
 	_, t.OSCustomizeType = osOf(spec)
-	t.SpreadPolicy = cmp.Or(t.SpreadPolicy, defaultSpread)
 	t.RetryPolicy = cmp.Or(t.RetryPolicy, defaultRetry)
 	t.TerminationPolicy = cmp.Or(t.TerminationPolicy, defaultTermination)
 	t.CooldownSeconds = cmp.Or(t.CooldownSeconds, new(defaultCooldown))

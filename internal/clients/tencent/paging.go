@@ -61,6 +61,10 @@ type page[T row] interface {
 	part() (items []T, total int)
 }
 
+func listChanged(a action) error {
+	return &nodepool.CloudError{Kind: nodepool.ErrBusy, Operation: a.name, Message: "the list changed while it was read"}
+}
+
 // allPages reads a whole listing. Rows that come or go meanwhile shift the
 // pages and could hide others, so any sign of that fails the read.
 func allPages[T row](ctx context.Context, c *client, a action, at func(offset int) (request any, into page[T])) ([]T, error) {
@@ -81,7 +85,7 @@ func allPages[T row](ctx context.Context, c *client, a action, at func(offset in
 		}
 		switch {
 		case total != expected || len(seen) != len(all) || len(all) > total || len(items) == 0 && len(all) < total:
-			return nil, &nodepool.CloudError{Kind: nodepool.ErrBusy, Operation: a.name, Message: "the list changed while it was read"}
+			return nil, listChanged(a)
 		case len(all) == total:
 			return all, nil
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
-func (n native) pool(clusterID string) nodepool.Pool {
+func (n parts) pool(clusterID string) nodepool.Pool {
 	spec := n.record.spec()
 	spec.ClusterID = clusterID
 	if n.record.autoscaled() {
@@ -25,7 +25,7 @@ func (n native) pool(clusterID string) nodepool.Pool {
 }
 
 // desired prefers the group's count, which the autoscaler and RemoveNodes move directly.
-func (n native) desired() int { return valueOr(n.group.DesiredCapacity, n.record.DesiredNodesNum) }
+func (n parts) desired() int { return valueOr(n.group.DesiredCapacity, n.record.DesiredNodesNum) }
 
 func (p poolRecord) autoscaled() bool {
 	return p.AutoscalingGroupStatus == "enabled" || p.AutoscalingGroupStatus == "enabling"
@@ -35,7 +35,7 @@ func (p poolRecord) bounds() nodepool.Bounds {
 	return nodepool.Bounds{Min: p.MinNodesNum, Max: p.MaxNodesNum}
 }
 
-func (n native) state() nodepool.PoolState {
+func (n parts) state() nodepool.PoolState {
 	life, autoscaler := n.record.LifeState, n.record.AutoscalingGroupStatus
 	switch {
 	case life == "deleting" || life == "deleted":
@@ -48,7 +48,7 @@ func (n native) state() nodepool.PoolState {
 	return nodepool.PoolActive
 }
 
-func (n native) status() nodepool.Status {
+func (n parts) status() nodepool.Status {
 	counts := n.record.NodeCountSummary
 	return nodepool.Status{
 		ID:    n.record.NodePoolID,

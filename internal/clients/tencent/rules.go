@@ -48,18 +48,23 @@ var diskTypes = map[nodepool.DiskType]nodepool.DiskType{
 	nodepool.DiskExtreme:  "CLOUD_HSSD",
 }
 
-// Rules describes TKE's regular node pools.
+const fieldType nodepool.Field = "tencent.type"
+
+var typeSupport = nodepool.Support{Name: "Type", Default: string(nodepool.TencentRegular), Reach: newPool, Note: "No rollout changes it, and every other edit waits with it."}
+
+// Rules describes TKE's regular node pools. Its Kinds also describe the native and virtual ones.
 func Rules() *nodepool.Rules {
-	return &nodepool.Rules{
-		Cloud:         nodepool.Tencent,
-		Fields:        fields,
-		DiskTypes:     diskTypes,
-		ResolvedTypes: 3,
-		MaxNameLength: 63,
-		Validate:      validate,
-		Normalize:     normalize,
-		Reach:         reach,
+	kinds := []*nodepool.Rules{
+		{Kind: string(nodepool.TencentRegular), Fields: fields, Validate: validate, Normalize: normalize, Reach: reach},
+		{Kind: string(nodepool.TencentNative), Fields: nativeFields, Validate: validateNative, Normalize: normalizeNative, Reach: nativeReach},
+		{Kind: string(nodepool.TencentVirtual), Fields: virtualFields, Validate: validateVirtual, Normalize: normalizeVirtual},
 	}
+	for _, r := range kinds {
+		r.Cloud, r.Kinds, r.KindField = nodepool.Tencent, kinds, fieldType
+		r.DiskTypes, r.ResolvedTypes, r.MaxNameLength = diskTypes, 3, 63
+		r.ValidateAutoscaler, r.Attachment = validateAutoscaler, nodepool.AttachmentRules{Validate: validateAttachment}
+	}
+	return kinds[0]
 }
 
 const (
@@ -69,6 +74,7 @@ const (
 	newPool      = nodepool.ReachNewPool
 
 	onlyCCE        = "it holds settings of CCE"
+	subnetsDecide  = "the subnets decide the zones"
 	noKMSKey       = "a launch configuration takes no KMS key"
 	noIOPS         = "Tencent's disks have no provisioned IOPS"
 	waitsForFamily = "Waits for the new pool if the instance family changes too."
@@ -86,7 +92,7 @@ var fields = map[nodepool.Field]nodepool.Support{
 	nodepool.FieldAutoscaling:   {Name: "EnableAutoscale, MinNodesNum, MaxNodesNum", Reach: poolOnly, Note: "The pool shrinks only if scale-down is on for the cluster."},
 
 	fieldSubnets:                     {Name: "SubnetIds", Reach: newNodes, Note: "A new pool needs at least one, in the cluster's VPC."},
-	"network.zones":                  {Refused: "the subnets decide the zones"},
+	"network.zones":                  {Refused: subnetsDecide},
 	fieldSecurityGroups:              {Name: "SecurityGroupIds", Reach: newNodes, Note: "A new pool needs at least one. Their order is their priority."},
 	fieldPublicIP:                    {Name: "InternetAccessible", Reach: newNodes},
 	"network.publicIP.bandwidthMbps": {Name: "InternetMaxBandwidthOut", Reach: newNodes},
@@ -157,5 +163,7 @@ var fields = map[nodepool.Field]nodepool.Support{
 	fieldHostName:       {Name: "HostNameSettings", Reach: newNodes, Note: emptyNaming},
 	fieldInstanceName:   {Name: "InstanceNameSettings", Reach: newNodes, Note: emptyNaming},
 
-	"huawei": {Refused: onlyCCE},
+	fieldType:        typeSupport,
+	"tencent.native": {Refused: "it needs tencent.type Native"},
+	"huawei":         {Refused: onlyCCE},
 }

@@ -6,30 +6,70 @@ import (
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
-// Scale widens the bounds, sets the count, then narrows them, one step a call:
-// the count must lie within the bounds after every write.
-func (d driver) Scale(ctx context.Context, pool nodepool.Pool, size nodepool.Size) error {
-	live := nativeOf(pool)
-	bounds, autoscaled := live.record.bounds(), live.record.autoscaled()
+// A sizer is a pool's size and the calls that change it. The count must lie
+// within the bounds after every write.
+type sizer struct {
+	bounds     nodepool.Bounds
+	autoscaled bool
+	desired    int
+	// setBounds also switches the autoscaler, unless autoscale is nil.
+	setBounds func(bounds nodepool.Bounds, autoscale *bool) error
+	setCount  func(count int) error
+}
+
+// stepToward widens the bounds, sets the count, then narrows them, one step a call.
+func (s sizer) stepToward(size nodepool.Size) error {
 	// A fixed pool's minimum is 0, so that any node can be removed.
 	goal := valueOr(size.Autoscaling, nodepool.Bounds{Max: size.Desired})
-	wide := nodepool.Bounds{Min: min(bounds.Min, goal.Min), Max: max(bounds.Max, goal.Max)}
+	wide := nodepool.Bounds{Min: min(s.bounds.Min, goal.Min), Max: max(s.bounds.Max, goal.Max)}
 
 	switch {
-	case autoscaled && size.Autoscaling == nil:
+	case s.autoscaled && size.Autoscaling == nil:
 		// First of all, or the autoscaler would undo the count.
-		return d.setBounds(ctx, pool, wide, new(false))
-	case size.Desired != live.desired() && (size.Desired < bounds.Min || size.Desired > bounds.Max):
-		return d.setBounds(ctx, pool, wide, nil)
-	case size.Desired != live.desired():
-		return d.write(ctx, tke.action("ModifyNodePoolDesiredCapacityAboutAsg"), desiredCapacityRequest{refOf(pool), size.Desired})
-	case size.Autoscaling != nil && (goal != bounds || !autoscaled):
-		return d.setBounds(ctx, pool, goal, nonZero(!autoscaled))
+		return s.setBounds(wide, new(false))
+	case size.Desired != s.desired && (size.Desired < s.bounds.Min || size.Desired > s.bounds.Max):
+		return s.setBounds(wide, nil)
+	case size.Desired != s.desired:
+		return s.setCount(size.Desired)
+	case size.Autoscaling != nil && (goal != s.bounds || !s.autoscaled):
+		return s.setBounds(goal, nonZero(!s.autoscaled))
 	}
 	return nil
 }
 
-// setBounds also switches the autoscaler, unless autoscale is nil.
-func (d driver) setBounds(ctx context.Context, pool nodepool.Pool, bounds nodepool.Bounds, autoscale *bool) error {
-	return d.write(ctx, modifyPool, modifyPoolRequest{poolRef: refOf(pool), MinNodesNum: &bounds.Min, MaxNodesNum: &bounds.Max, EnableAutoscale: autoscale})
+// remove passes on no more of the nodes than one call and the pool's minimum allow.
+func (s sizer) remove(ids []string, call func(ids []string) error) error {
+	count := min(len(ids), pageSize)
+	switch spare := s.desired - s.bounds.Min; {
+	case spare > 0:
+		count = min(count, spare)
+	case !s.autoscaled && s.bounds.Min > 0:
+		// Another tool left this minimum, which means nothing to a fixed pool.
+		return s.setBounds(nodepool.Bounds{Max: s.bounds.Max}, nil)
+	}
+	return call(ids[:count])
+}
+
+// firstSize returns a new pool's bounds and count.
+func firstSize(scaling nodepool.Scaling) (nodepool.Bounds, int) {
+	desired := valueOr(scaling.Replicas, 0)
+	bounds := valueOr(scaling.Autoscaling, nodepool.Bounds{Max: desired})
+	return bounds, max(desired, bounds.Min)
+}
+
+func (d regularPools) sizer(ctx context.Context, pool nodepool.Pool) sizer {
+	live := partsOf(pool)
+	return sizer{
+		bounds: live.record.bounds(), autoscaled: live.record.autoscaled(), desired: live.desired(),
+		setBounds: func(bounds nodepool.Bounds, autoscale *bool) error {
+			return d.write(ctx, modifyPool, modifyPoolRequest{poolRef: refOf(pool), MinNodesNum: &bounds.Min, MaxNodesNum: &bounds.Max, EnableAutoscale: autoscale})
+		},
+		setCount: func(count int) error {
+			return d.write(ctx, tke.action("ModifyNodePoolDesiredCapacityAboutAsg"), desiredCapacityRequest{refOf(pool), count})
+		},
+	}
+}
+
+func (d regularPools) scale(ctx context.Context, pool nodepool.Pool, size nodepool.Size) error {
+	return d.sizer(ctx, pool).stepToward(size)
 }

@@ -16,7 +16,7 @@ func (d driver) explainShortages(ctx context.Context, pools []nodepool.Pool) err
 	reasons := make([]string, len(pools))
 	var unexplained []string
 	for i, pool := range pools {
-		n := nativeOf(pool)
+		n := partsOf(pool)
 		switch {
 		case pool.State == nodepool.PoolDeleting:
 		case pool.State == nodepool.PoolPartial:
@@ -36,15 +36,21 @@ func (d driver) explainShortages(ctx context.Context, pools []nodepool.Pool) err
 		return err
 	}
 	for i, pool := range pools {
-		if reason := cmp.Or(reasons[i], activities[pool.Status.Tencent.ScalingGroupID].failure()); reason != "" {
-			message := cloudText(reason, append(keyTexts(d.ownKeys()), secretsOf(pool.Spec)...))
-			pools[i].Status.Shortage = &nodepool.Shortage{Kind: shortageKind(message), Message: message}
-		}
+		pools[i].Status.Shortage = d.shortage(pool, cmp.Or(reasons[i], activities[pool.Status.Tencent.ScalingGroupID].failure()))
 	}
 	return nil
 }
 
-func (n native) missingPart() string {
+// shortage is nil without a reason.
+func (d driver) shortage(pool nodepool.Pool, reason string) *nodepool.Shortage {
+	if reason == "" {
+		return nil
+	}
+	message := cloudText(reason, append(keyTexts(d.ownKeys()), secretsOf(pool.Spec)...))
+	return &nodepool.Shortage{Kind: shortageKind(message), Message: message}
+}
+
+func (n parts) missingPart() string {
 	switch {
 	case n.record.LifeState == "creating":
 		return ""
@@ -56,7 +62,7 @@ func (n native) missingPart() string {
 }
 
 // obstacle is a standing reason for which the group buys nothing.
-func (n native) obstacle() string {
+func (n parts) obstacle() string {
 	abnormal := func(status string) bool { return status != "" && status != "NORMAL" }
 	switch {
 	case abnormal(n.launch.LaunchConfigurationStatus):

@@ -25,9 +25,9 @@ var writes = []struct {
 	{tke.action("ModifyNodePoolInstanceTypes"), (*edit).instanceTypes},
 }
 
-func (d driver) Update(ctx context.Context, update nodepool.Update) ([]nodepool.Field, error) {
+func (d regularPools) update(ctx context.Context, update nodepool.Update) ([]nodepool.Field, error) {
 	for _, w := range writes {
-		e := edit{Update: update, live: nativeOf(update.Pool)}
+		e := edit{Update: update, live: partsOf(update.Pool)}
 		request := w.build(&e)
 		if len(e.carried) == 0 {
 			continue
@@ -41,13 +41,17 @@ func (d driver) Update(ctx context.Context, update nodepool.Update) ([]nodepool.
 		}
 		return e.carried, d.write(ctx, w.action, request, slices.Concat(secretsOf(update.Target), secretsOf(update.Pool.Spec))...)
 	}
-	return nil, fmt.Errorf("TKE has no call that changes %v of a pool", update.Changed)
+	return nil, noCallFor(update)
+}
+
+func noCallFor(update nodepool.Update) error {
+	return fmt.Errorf("TKE has no call that changes %v of a pool", update.Changed)
 }
 
 // An edit builds one request from the changed fields that its call can carry.
 type edit struct {
 	nodepool.Update
-	live    native
+	live    parts
 	carried []nodepool.Field
 }
 
@@ -105,8 +109,7 @@ func (e *edit) metadata(r *modifyPoolRequest) {
 		r.Taints = taintsOf(to.Taints)
 	}
 	if marks || labels || taints {
-		reachNodes := labels && valueOr(to.UpdateRunningNodes.Labels, true) || taints && valueOr(to.UpdateRunningNodes.Taints, true)
-		r.IgnoreExistedNode = new(!reachNodes)
+		r.IgnoreExistedNode = new(!e.reachesNodes())
 	}
 	if e.take(fieldAnnotations) {
 		r.Annotations = namedValuesOf(orPlaceholder(to.Tencent.Annotations))
@@ -116,7 +119,14 @@ func (e *edit) metadata(r *modifyPoolRequest) {
 	}
 }
 
-// runtime leaves the version to Update, since it may take a look-up.
+// reachesNodes reports whether running nodes are to hear of the update's labels and taints.
+func (e *edit) reachesNodes() bool {
+	running := e.Target.UpdateRunningNodes
+	return slices.Contains(e.Changed, nodepool.FieldLabels) && valueOr(running.Labels, true) ||
+		slices.Contains(e.Changed, nodepool.FieldTaints) && valueOr(running.Taints, true)
+}
+
+// runtime leaves the version to update, since it may take a look-up.
 func (e *edit) runtime() any {
 	e.take(fieldRuntimeName, fieldRuntimeVersion)
 	return runtimeRequest{e.Pool.Spec.ClusterID, []poolRuntime{{NodePoolID: e.Pool.Status.ID, RuntimeType: e.Target.Runtime.Name}}}

@@ -31,26 +31,39 @@ type validator struct{ nodepool.Faults }
 
 func validate(spec nodepool.Spec, create bool) nodepool.Faults {
 	var v validator
-	v.software(spec)
-	v.login(spec.Login)
-	v.disks(spec)
-	v.billing(spec)
-	v.tags(spec.Tags)
-	v.notPlaceholder("tags", spec.Tags)
-	v.notPlaceholder("tencent.annotations", spec.Tencent.Annotations)
+	v.servers(spec)
+	v.billing(spec.Billing)
 	v.naming("tencent.hostName", spec.Tencent.HostName)
 	v.naming("tencent.instanceName", spec.Tencent.InstanceName)
-	if running := spec.UpdateRunningNodes; valueOr(running.Labels, true) != valueOr(running.Taints, true) {
-		v.Add("updateRunningNodes", "labels and taints must agree, and each defaults to true: TKE has one switch for both")
-	}
 	if create {
 		v.newPool(spec)
 	}
 	return v.Faults
 }
 
-// newPool also holds the rules that a pool made by other tools may break, which must stay manageable.
-func (v *validator) newPool(spec nodepool.Spec) {
+// servers holds the rules that regular and native pools share.
+func (v *validator) servers(spec nodepool.Spec) {
+	v.software(spec)
+	v.login(spec.Login)
+	v.disks(spec)
+	v.bandwidthPackage(spec)
+	v.tags(spec.Tags)
+	v.notPlaceholder("tags", spec.Tags)
+	v.notPlaceholder("tencent.annotations", spec.Tencent.Annotations)
+	if running := spec.UpdateRunningNodes; valueOr(running.Labels, true) != valueOr(running.Taints, true) {
+		v.Add("updateRunningNodes", "labels and taints must agree, and each defaults to true: TKE has one switch for both")
+	}
+}
+
+// notFalse is for a refused field whose false, which otherwise counts as unset, asks for something.
+func (v *validator) notFalse(at string, value *bool, why string) {
+	if !valueOr(value, true) {
+		v.Add(at, "not supported on %s: %s", nodepool.Tencent, why)
+	}
+}
+
+// nameAndPlace is what a new pool of any type needs.
+func (v *validator) nameAndPlace(spec nodepool.Spec) {
 	if !namePattern.MatchString(spec.Name) {
 		v.Add("name", "may hold only letters, digits and _.- on TKE")
 	}
@@ -60,6 +73,11 @@ func (v *validator) newPool(spec nodepool.Spec) {
 	if len(spec.Network.SecurityGroupIDs) == 0 {
 		v.Add("network.securityGroupIDs", "a new TKE pool needs at least one security group")
 	}
+}
+
+// newPool also holds the rules that a pool made by other tools may break, which must stay manageable.
+func (v *validator) newPool(spec nodepool.Spec) {
+	v.nameAndPlace(spec)
 	if len(spec.DataDisks) <= maxDataDisks {
 		if earlier, later, found := confusable(newDisks(spec)); found {
 			v.Add(fmt.Sprintf("dataDisks[%d]", later), "differs from dataDisks[%d] but has its type and size, which is all that TKE mounts by: give it another size", earlier)
@@ -70,7 +88,11 @@ func (v *validator) newPool(spec nodepool.Spec) {
 			v.Add("tencent.hostName", "name must be letters and digits, with single dots or dashes inside: at most 42 characters, or 41 with the suffix")
 		}
 	}
-	if gpu := spec.Tencent.GPU; gpu != nil {
+	v.gpu(spec.Tencent.GPU)
+}
+
+func (v *validator) gpu(gpu *nodepool.TencentGPU) {
+	if gpu != nil {
 		v.installer("tencent.gpu.driver", gpu.Driver)
 		v.installer("tencent.gpu.cuda", gpu.CUDA)
 		v.installer("tencent.gpu.cudnn", gpu.CUDNN.TencentInstaller)
@@ -182,13 +204,16 @@ func mayHoldRuntime(mountPath string, spec nodepool.Spec) bool {
 	return mountPath == "/var/lib/containerd" || mountPath == "/var/lib/docker"
 }
 
-func (v *validator) billing(spec nodepool.Spec) {
-	if spot := spec.Billing.Spot; spot != nil && spot.MaxPrice == "" {
+func (v *validator) billing(billing nodepool.Billing) {
+	if spot := billing.Spot; spot != nil && spot.MaxPrice == "" {
 		v.Add("billing.spot.maxPrice", "is required on TKE")
 	}
-	if p := spec.Billing.Prepaid; p != nil && p.Months > 12 && p.Months != 24 && p.Months != 36 {
+	if p := billing.Prepaid; p != nil && p.Months > 12 && p.Months != 24 && p.Months != 36 {
 		v.Add("billing.prepaid.months", "must be 1 to 12, 24 or 36 on TKE, not %d", p.Months)
 	}
+}
+
+func (v *validator) bandwidthPackage(spec nodepool.Spec) {
 	switch ip := spec.Network.PublicIP; {
 	case spec.Tencent.BandwidthPackageID == "":
 	case ip == nil:

@@ -11,7 +11,6 @@ spec:
     categories:
     - crossplane
     - managed
-    - nodepool
     kind: NodePool
     listKind: NodePoolList
     plural: nodepools
@@ -1109,6 +1108,127 @@ spec:
                             maxLength: 105
                             type: string
                         type: object
+                      native:
+                        description: Native holds what only native pools have.
+                        properties:
+                          autoRepair:
+                            description: AutoRepair lets TKE repair unhealthy nodes.
+                            type: boolean
+                          autoUpgrade:
+                            description: AutoUpgrade lets TKE upgrade the software
+                              of running nodes.
+                            properties:
+                              components:
+                                description: Components are TKE's names of what to
+                                  upgrade.
+                                items:
+                                  description: ID is a cloud's id or name of something,
+                                    such as a subnet or an instance type.
+                                  maxLength: 64
+                                  minLength: 1
+                                  type: string
+                                maxItems: 8
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              duration:
+                                description: Duration is how long the window stays
+                                  open, in TKE's notation.
+                                maxLength: 32
+                                type: string
+                              enabled:
+                                description: Enabled turns the upgrades on.
+                                type: boolean
+                              maxUnavailable:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                description: 'MaxUnavailable is how many nodes are
+                                  upgraded at once: a number or a percentage.'
+                                maxLength: 4
+                                x-kubernetes-int-or-string: true
+                                x-kubernetes-validations:
+                                - message: must be a number from 0 to 2000 or a percentage
+                                  rule: 'type(self) == int ? self >= 0 && self <=
+                                    2000 : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                              startTime:
+                                description: StartTime is when the maintenance window
+                                  opens, in TKE's notation.
+                                maxLength: 32
+                                type: string
+                              weekdays:
+                                description: Weekdays are the days of the window,
+                                  in TKE's notation.
+                                items:
+                                  description: ID is a cloud's id or name of something,
+                                    such as a subnet or an instance type.
+                                  maxLength: 64
+                                  minLength: 1
+                                  type: string
+                                maxItems: 7
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            type: object
+                          gpuFabric:
+                            description: GPUFabric installs NVIDIA's Fabric Manager.
+                            type: boolean
+                          healthCheckPolicy:
+                            description: HealthCheckPolicy names the cluster's policy
+                              that decides what is repaired.
+                            maxLength: 253
+                            type: string
+                          hostNamePattern:
+                            description: HostNamePattern is the pattern of the machines'
+                              host names, such as web{R:1}.
+                            maxLength: 128
+                            type: string
+                          hosts:
+                            description: Hosts are lines to add to each node's /etc/hosts.
+                            items:
+                              description: Text is a free-form value.
+                              maxLength: 1024
+                              type: string
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          kernelArgs:
+                            additionalProperties:
+                              description: Text is a free-form value.
+                              maxLength: 1024
+                              type: string
+                            description: KernelArgs are sysctl settings by name, such
+                              as kernel.pid_max.
+                            maxProperties: 64
+                            type: object
+                          machineType:
+                            description: MachineType is NativeCVM, for CVM servers,
+                              or Native, for TKE's own CXM machines.
+                            enum:
+                            - NativeCVM
+                            - Native
+                            type: string
+                          nameservers:
+                            description: Nameservers are the nodes' DNS servers, in
+                              order.
+                            items:
+                              description: ID is a cloud's id or name of something,
+                                such as a subnet or an instance type.
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            maxItems: 8
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          qgpu:
+                            description: QGPU lets pods share a GPU.
+                            type: boolean
+                          scaleDownMode:
+                            description: ScaleDownMode is ShutdownAndDelete, or Shutdown,
+                              which stops machines and keeps them.
+                            enum:
+                            - ShutdownAndDelete
+                            - Shutdown
+                            type: string
+                        type: object
                       osCustomizeType:
                         description: 'OSCustomizeType is the edition of a public OS:
                           GENERAL or DOCKER_CUSTOMIZE.'
@@ -1139,6 +1259,15 @@ spec:
                         enum:
                         - OLDEST_INSTANCE
                         - NEWEST_INSTANCE
+                        type: string
+                      type:
+                        description: |-
+                          Type is Regular, Native or Virtual. Left out, a new pool is Regular and
+                          an existing one keeps its type. A virtual pool has no machine, scaling or login.
+                        enum:
+                        - Regular
+                        - Native
+                        - Virtual
                         type: string
                     type: object
                   updateRunningNodes:
@@ -1288,13 +1417,15 @@ spec:
             type: object
             x-kubernetes-validations:
             - fieldPath: .forProvider.machine
-              message: is required unless the pool is only observed
-              rule: has(self.forProvider.machine) || !['*', 'Create', 'Update'].exists(p,
-                p in self.managementPolicies)
+              message: is required unless the pool is only observed, or is a virtual
+                TKE pool
+              rule: has(self.forProvider.machine) || self.forProvider.?tencent.?type.orValue('Regular')
+                == 'Virtual' || !['*', 'Create', 'Update'].exists(p, p in self.managementPolicies)
             - fieldPath: .forProvider.scaling
-              message: is required unless the pool is only observed
-              rule: has(self.forProvider.scaling) || !['*', 'Create', 'Update'].exists(p,
-                p in self.managementPolicies)
+              message: is required unless the pool is only observed, or is a virtual
+                TKE pool
+              rule: has(self.forProvider.scaling) || self.forProvider.?tencent.?type.orValue('Regular')
+                == 'Virtual' || !['*', 'Create', 'Update'].exists(p, p in self.managementPolicies)
           status:
             description: Status is the pool that does.
             properties:

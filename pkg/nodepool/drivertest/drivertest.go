@@ -20,8 +20,9 @@ import (
 type Suite struct {
 	// NewDriver is called once in each test.
 	NewDriver func(*testing.T) nodepool.Driver
-	// Spec is a valid new pool with one instance type, an OS and a key pair.
-	// The suite sets its name and scaling.
+	// Spec is a valid new pool with one instance type, an OS and a key pair, as
+	// far as its kind of pool has them. The suite sets its name and scaling, and
+	// skips the tests of fields that the kind refuses.
 	Spec nodepool.Spec
 	// OtherOS and OtherInstanceType are valid in place of the spec's.
 	OtherOS, OtherInstanceType string
@@ -38,7 +39,10 @@ func Run(t *testing.T, suite Suite) {
 		t.Run(test.name, func(t *testing.T) {
 			run := func(t *testing.T) {
 				p := newPool(t, suite.NewDriver(t), suite.Spec)
-				p.req.Spec.Scaling = nodepool.Scaling{Replicas: new(1)}
+				if !p.has(test.needs) {
+					t.Skipf("this kind of pool has no %s", test.needs)
+				}
+				p.setReplicas(1)
 				defer p.remove()
 				test.run(p, suite)
 			}
@@ -76,6 +80,17 @@ func newPool(t T, driver nodepool.Driver, spec nodepool.Spec) *pool {
 		Spec:  *spec.DeepCopy(),
 		Key:   []byte(name),
 	}}
+}
+
+// has reports whether the pool's kind has the field.
+func (p *pool) has(field nodepool.Field) bool {
+	return p.driver.Rules().For(p.req.Spec).Refuses(field) == ""
+}
+
+func (p *pool) setReplicas(n int) {
+	if p.has(nodepool.FieldReplicas) {
+		p.req.Spec.Scaling = nodepool.Scaling{Replicas: &n}
+	}
 }
 
 // converge applies an edit. Any write that the cloud refuses fails the test.

@@ -16,20 +16,23 @@ import (
 var tests = []struct {
 	name string
 	run  func(*pool, Suite)
+	// needs is a field without which the test means nothing.
+	needs nodepool.Field
 }{
-	{"EveryFieldIsMappedOrRefused", everyFieldIsMappedOrRefused},
-	{"IdentityIsKnown", identityIsKnown},
-	{"MissingClusterIsProved", missingClusterIsProved},
-	{"CreatedPoolReadsBack", createdPoolReadsBack},
-	{"EditsApplyAndClear", editsApplyAndClear},
-	{"FixedSizeFollowsReplicas", fixedSizeFollowsReplicas},
-	{"BoundsMoveEitherWay", boundsMoveEitherWay},
-	{"TemplateEditOutdatesNodes", templateEditOutdatesNodes},
-	{"NewInstanceTypeWaits", newInstanceTypeWaits},
-	{"LoginSwitchesKind", loginSwitchesKind},
-	{"MachineSizeResolves", machineSizeResolves},
-	{"ChosenNodeIsRemoved", chosenNodeIsRemoved},
-	{"ProtectionIsStoredOnThePool", protectionIsStoredOnThePool},
+	{"EveryFieldIsMappedOrRefused", everyFieldIsMappedOrRefused, ""},
+	{"IdentityIsKnown", identityIsKnown, ""},
+	{"MissingClusterIsProved", missingClusterIsProved, ""},
+	{"CreatedPoolReadsBack", createdPoolReadsBack, ""},
+	{"ServersReadBack", serversReadBack, nodepool.FieldInstanceTypes},
+	{"EditsApplyAndClear", editsApplyAndClear, ""},
+	{"FixedSizeFollowsReplicas", fixedSizeFollowsReplicas, nodepool.FieldReplicas},
+	{"BoundsMoveEitherWay", boundsMoveEitherWay, nodepool.FieldAutoscaling},
+	{"TemplateEditOutdatesNodes", templateEditOutdatesNodes, nodepool.FieldReplicas},
+	{"NewInstanceTypeWaits", newInstanceTypeWaits, nodepool.FieldInstanceTypes},
+	{"LoginSwitchesKind", loginSwitchesKind, nodepool.FieldPassword},
+	{"MachineSizeResolves", machineSizeResolves, nodepool.FieldInstanceTypes},
+	{"ChosenNodeIsRemoved", chosenNodeIsRemoved, nodepool.FieldReplicas},
+	{"ProtectionIsStoredOnThePool", protectionIsStoredOnThePool, ""},
 }
 
 func want[V any](t T, what string, got, wanted V) {
@@ -47,10 +50,12 @@ func userLabels(pool nodepool.Pool) nodepool.Labels {
 
 func everyFieldIsMappedOrRefused(p *pool, _ Suite) {
 	rules := p.driver.Rules()
-	for _, info := range nodepool.Fields() {
-		support, _ := rules.Support(info.Field)
-		if support.Refused == "" && (support.Name == "" || support.Reach == "") {
-			p.Errorf("%s is neither mapped nor refused", info.Field)
+	for _, kind := range append([]*nodepool.Rules{rules}, rules.Kinds...) {
+		for _, info := range nodepool.Fields() {
+			support, _ := kind.Support(info.Field)
+			if support.Refused == "" && (support.Name == "" || support.Reach == "") {
+				p.Errorf("%s is neither mapped nor refused for the kind %q", info.Field, kind.Kind)
+			}
 		}
 	}
 	for _, tier := range []nodepool.DiskType{nodepool.DiskStandard, nodepool.DiskBalanced, nodepool.DiskFast, nodepool.DiskExtreme} {
@@ -72,12 +77,16 @@ func missingClusterIsProved(p *pool, s Suite) {
 	}
 }
 
-func furnish(s *nodepool.Spec) {
+func (p *pool) furnish(s *nodepool.Spec) {
 	s.Labels = nodepool.Labels{"team": "web", "example.com/empty": ""}
 	s.Taints = []nodepool.Taint{{Key: "dedicated", Value: "web", Effect: nodepool.NoSchedule}}
-	s.Tags = nodepool.TextMap{"env": "test"}
-	// The second is valid base64, which must not be taken for an encoded script.
-	s.Scripts = nodepool.Scripts{PreInstall: "echo '<é>' \"$HOME\"\n", PostInstall: "true"}
+	if p.has(nodepool.FieldTags) {
+		s.Tags = nodepool.TextMap{"env": "test"}
+	}
+	if p.has("scripts.preInstall") {
+		// The second is valid base64, which must not be taken for an encoded script.
+		s.Scripts = nodepool.Scripts{PreInstall: "echo '<é>' \"$HOME\"\n", PostInstall: "true"}
+	}
 }
 
 func wantFurnished(p *pool, live nodepool.Pool) {
@@ -89,17 +98,23 @@ func wantFurnished(p *pool, live nodepool.Pool) {
 }
 
 func createdPoolReadsBack(p *pool, _ Suite) {
+	live := p.apply(p.furnish)
+	wantFurnished(p, live)
+	want(p, "name", live.Spec.Name, p.req.Owner.Name)
+	want(p, "readiness", p.converge(nil).Ready, true)
+}
+
+func serversReadBack(p *pool, _ Suite) {
 	live := p.apply(func(s *nodepool.Spec) {
-		furnish(s)
-		s.Runtime.Name = "containerd"
+		if p.has("runtime.name") {
+			s.Runtime.Name = "containerd"
+		}
 		s.SystemDisk = nodepool.Disk{Type: nodepool.DiskFast, SizeGiB: new(60)}
 		s.DataDisks = []nodepool.DataDisk{
 			{Disk: nodepool.Disk{Type: nodepool.DiskFast, SizeGiB: new(100)}, Usage: nodepool.UsageRuntime},
 			{Disk: nodepool.Disk{Type: nodepool.DiskStandard, SizeGiB: new(120)}, MountPath: "/data"},
 		}
 	})
-	wantFurnished(p, live)
-	want(p, "name", live.Spec.Name, p.req.Owner.Name)
 	want(p, "instance types", live.Spec.Machine.InstanceTypes, p.req.Spec.Machine.InstanceTypes)
 	want(p, "os", live.Spec.OS, p.req.Spec.OS)
 	want(p, "key pair", live.Spec.Login.KeyPair, p.req.Spec.Login.KeyPair)
@@ -118,7 +133,7 @@ func createdPoolReadsBack(p *pool, _ Suite) {
 func editsApplyAndClear(p *pool, _ Suite) {
 	bare := p.apply(nil)
 	nodes := p.nodes()
-	wantFurnished(p, p.apply(furnish))
+	wantFurnished(p, p.apply(p.furnish))
 	cleared := p.apply(func(s *nodepool.Spec) { s.Labels, s.Taints, s.Tags, s.Scripts = nil, nil, nil, nodepool.Scripts{} })
 	bare.Spec.Labels, cleared.Spec.Labels = userLabels(bare), userLabels(cleared)
 	want(p, "the pool after clearing", cleared.Spec, bare.Spec)
@@ -152,10 +167,14 @@ func boundsMoveEitherWay(p *pool, _ Suite) {
 func templateEditOutdatesNodes(p *pool, suite Suite) {
 	p.apply(nil)
 	for _, step := range []struct {
-		os                 string
+		os, script         string
 		replicas, outdated int
-	}{{suite.OtherOS, 1, 1}, {suite.OtherOS, 3, 1}, {suite.Spec.OS, 3, 2}} {
-		plan := p.converge(func(s *nodepool.Spec) { s.OS, s.Scaling.Replicas = step.os, &step.replicas })
+	}{{suite.OtherOS, "exit 0", 1, 1}, {suite.OtherOS, "exit 0", 3, 1}, {suite.Spec.OS, "", 3, 2}} {
+		plan := p.converge(func(s *nodepool.Spec) {
+			if s.OS, s.Scaling.Replicas = step.os, &step.replicas; !p.has("os") {
+				s.Scripts.PostInstall = step.script
+			}
+		})
 		want(p, "os", plan.Status.OS, step.os)
 		want(p, "outdated nodes", plan.Status.Nodes.Outdated, step.outdated)
 	}
@@ -215,7 +234,8 @@ func chosenNodeIsRemoved(p *pool, _ Suite) {
 }
 
 func protectionIsStoredOnThePool(p *pool, _ Suite) {
-	p.apply(func(s *nodepool.Spec) { s.DeletionProtection, s.Scaling.Replicas = new(true), new(0) })
+	p.setReplicas(0)
+	p.apply(func(s *nodepool.Spec) { s.DeletionProtection = new(true) })
 	req := nodepool.Request{Owner: p.req.Owner, Spec: nodepool.Spec{ClusterID: p.req.Spec.ClusterID}, Intent: nodepool.Remove}
 	if _, err := p.client.Converge(context.Background(), req, nil); !errors.Is(err, nodepool.ErrProtected) {
 		p.Errorf("deleting a protected pool: got %v, want ErrProtected", err)

@@ -1,0 +1,129 @@
+package tencent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// typedPools lists the cluster's pools of every type. Pools come and go while a
+// large cluster is read, so each page starts with the last row of the one
+// before. That proves that no row slipped between them.
+func (d driver) typedPools(ctx context.Context, clusterID string) ([]typedPool, error) {
+	a := tke2022.action("DescribeNodePools")
+	var all []typedPool
+	for offset, expected := 0, 0; ; {
+		var reply typedPoolsReply
+		if err := d.call(ctx, a, typedPoolsRequest{clusterID, offset, pageSize}, &reply); err != nil {
+			return nil, err
+		}
+		items, total, seen := reply.NodePools.items, *reply.TotalCount, idsOf(all)
+		if offset == 0 {
+			expected = total
+		}
+		joined := offset == 0 || slices.Contains(idsOf(items), seen[len(seen)-1])
+		end := offset + len(items)
+		all = append(all, slices.DeleteFunc(slices.Clone(items), func(p typedPool) bool { return slices.Contains(seen, p.id()) })...)
+		switch {
+		case !joined, end < total && len(items) < 2, end >= total && len(all) < min(expected, total):
+			return nil, listChanged(a)
+		case end >= total:
+			return all, nil
+		}
+		offset = end - 1
+	}
+}
+
+// pool returns a native or virtual pool, and false for any other.
+func (p typedPool) pool(clusterID string) (nodepool.Pool, bool) {
+	pool := nodepool.Pool{
+		Spec: nodepool.Spec{
+			ClusterID: clusterID, Name: p.Name, DeletionProtection: new(p.DeletionProtection),
+			Labels: readNamedValues(p.Labels), Taints: readTaints(p.Taints),
+		},
+		Status: nodepool.Status{ID: p.NodePoolID, Phase: p.LifeState},
+		State:  p.state(),
+		Native: p,
+	}
+	switch p.Type {
+	case typeNative:
+		p.readNative(&pool)
+	case typeVirtual:
+		pool.Spec.Tencent.Type, pool.Spec.Network = nodepool.TencentVirtual, valueOr(p.Super, placement{}).read()
+	default:
+		return pool, false
+	}
+	return pool, true
+}
+
+// state ignores case, in which the types differ. A virtual pool has no count
+// of nodes to keep it from looking ready while it is created.
+func (p typedPool) state() nodepool.PoolState {
+	switch life := strings.ToLower(p.LifeState); {
+	case life == "deleting" || life == "deleted":
+		return nodepool.PoolDeleting
+	case p.Type == typeNative && p.Native == nil, p.Type == typeVirtual && (p.Super == nil || life == "creating"):
+		return nodepool.PoolPartial
+	case life == "creating" || life == "updating":
+		return nodepool.PoolBusy
+	}
+	return nodepool.PoolActive
+}
+
+func typedOf(pool nodepool.Pool) typedPool {
+	p, _ := pool.Native.(typedPool)
+	return p
+}
+
+func placementOf(network nodepool.Network) placement {
+	return placement{network.SubnetIDs, network.SecurityGroupIDs}
+}
+
+func (p placement) read() nodepool.Network {
+	return nodepool.Network{SubnetIDs: p.SubnetIDs, SecurityGroupIDs: p.SecurityGroupIDs}
+}
+
+func newMetadata(spec nodepool.Spec) poolMetadata {
+	return poolMetadata{
+		ClusterID: spec.ClusterID, Name: spec.Name, DeletionProtection: new(valueOr(spec.DeletionProtection, false)),
+		Labels: namedValuesOf(spec.Labels), Taints: orNil(taintsOf(spec.Taints)),
+	}
+}
+
+// metadataFor names the pool and changes nothing.
+func metadataFor(pool nodepool.Pool) poolMetadata {
+	return poolMetadata{ClusterID: pool.Spec.ClusterID, NodePoolID: pool.Status.ID}
+}
+
+func unprotected(pool nodepool.Pool) poolMetadata {
+	m := metadataFor(pool)
+	m.DeletionProtection = new(false)
+	return m
+}
+
+func (e *edit) poolMetadata() poolMetadata {
+	m, to := metadataFor(e.Pool), e.Target
+	if e.take(nodepool.FieldMarks, nodepool.FieldLabels) {
+		m.Labels = namedValuesOf(to.Labels)
+	}
+	if e.take(nodepool.FieldTaints) {
+		m.Taints = taintsOf(to.Taints)
+	}
+	if e.take(nodepool.FieldName) {
+		m.Name = to.Name
+	}
+	if e.take(fieldProtection) {
+		m.DeletionProtection = new(valueOr(to.DeletionProtection, false))
+	}
+	return m
+}
+
+// orNil keeps an empty list out of a create, where it has nothing to clear.
+func orNil[T any](items []T) []T {
+	if len(items) == 0 {
+		return nil
+	}
+	return items
+}
