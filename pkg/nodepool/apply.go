@@ -25,7 +25,7 @@ func (v *visit) apply(ctx context.Context, maxAge time.Duration) (Plan, error) {
 	}
 
 	o := v.owner
-	o.recall.remember(v.req.Spec)
+	o.recall.remember(v.req.subject())
 	fields, err := v.execute(ctx, plan.next)
 	err = hideSecrets(err, v.req.Spec)
 	now := time.Now()
@@ -53,7 +53,14 @@ func (v *visit) execute(ctx context.Context, next *step) ([]Field, error) {
 		return v.scale(ctx, next.scale)
 	case next.nodes != nil:
 		return v.retire(ctx, next.nodes)
+	case next.autoscaler != nil:
+		return next.autoscaler.fields, v.driver.SetAutoscaler(ctx, v.cluster.id, next.autoscaler.live, next.autoscaler.changed)
+	case next.attachment != nil:
+		return []Field{next.attachment.what}, v.executeAttachment(ctx, next.attachment)
 	default:
+		if err := v.guests.close(next.delete.pool.Status.ID); err != nil {
+			return nil, err
+		}
 		drained, err := v.drain(ctx, next.delete.drain)
 		if err != nil || len(drained) < len(next.delete.drain) {
 			return nil, err

@@ -26,8 +26,9 @@ type Options struct {
 	MaxAge time.Duration
 }
 
-// A Client manages the pools of one driver's account and region. It is safe
-// for concurrent use, and concurrent requests share their reads of a cluster.
+// A Client manages the pools, autoscalers and attached servers of one driver's
+// account and region. It is safe for concurrent use, and concurrent requests
+// share their reads of a cluster.
 type Client struct {
 	driver  Driver
 	rules   *Rules
@@ -37,6 +38,7 @@ type Client struct {
 
 	identity memo[struct{}, Identity]
 	offers   memo[string, []Offer]
+	guests   guests
 
 	mu       sync.Mutex
 	clusters map[string]*cluster
@@ -75,7 +77,8 @@ func (c *Client) Converge(ctx context.Context, req Request, progress func(Plan, 
 		plan, err := c.visit(ctx, req, func(v *visit) (Plan, error) { return v.apply(ctx, maxAge) })
 		req.Record = plan.Record
 		// A refused write is held back from now on, and the next plan goes on with the rest.
-		if err != nil && !Transient(err) && !(plan.Due() && heldBack(err)) {
+		goOn := err == nil || Transient(err) || plan.Due() && heldBack(err)
+		if !goOn {
 			return plan, err
 		}
 		if progress != nil {
@@ -115,15 +118,15 @@ func RetryAfter(err error) time.Duration {
 // visit gives one request its owner's turn.
 func (c *Client) visit(ctx context.Context, req Request, work func(*visit) (Plan, error)) (plan Plan, err error) {
 	plan = Plan{Action: ActionNone, Record: req.Record}
-	faults := req.Spec.validatePlace()
-	if req.Owner.Name == "" {
-		faults.Add("owner", "needs a name")
+	if req.Autoscaler != nil && req.Intent == Remove {
+		return autoscalerLeft(req.Record), nil
 	}
-	if len(faults) > 0 {
-		return plan, faults
+	ownerKey, err := req.admit()
+	if err != nil {
+		return plan, err
 	}
 	defer func() { err = hideSecrets(err, req.Spec) }()
-	identity, err := c.identity.get(ctx, struct{}{}, func() (Identity, error) { return c.driver.Identity(ctx) })
+	identity, err := c.identify(ctx)
 	if err != nil {
 		return plan, err
 	}
@@ -142,21 +145,36 @@ func (c *Client) visit(ctx context.Context, req Request, work func(*visit) (Plan
 	if err := v.record.checkPlace(v.here, req.TransferFrom != "" && req.Intent == Ensure); err != nil {
 		return plan, err
 	}
-	v.owner = v.cluster.owner(v.hash)
+	v.owner = v.cluster.owner(ownerKey)
 	if err := v.owner.turn.take(ctx); err != nil {
 		return plan, err
 	}
 	defer v.owner.turn.give()
 	plan, err = work(v)
-	plan.Record = v.record
+	if plan.Record = v.record; err == nil {
+		v.advise(ctx, &plan)
+	}
 	return plan, err
+}
+
+// Account returns the id of the account that the Client works in.
+func (c *Client) Account(ctx context.Context) (string, error) {
+	identity, err := c.identify(ctx)
+	return identity.Account, err
+}
+
+func (c *Client) identify(ctx context.Context) (Identity, error) {
+	return c.identity.get(ctx, struct{}{}, func() (Identity, error) { return c.driver.Identity(ctx) })
 }
 
 func (c *Client) cluster(id string) *cluster {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.clusters[id] == nil {
-		c.clusters[id] = &cluster{id: id, reading: newTurn(), creating: newTurn(), claimed: map[string]claim{}, owners: map[string]*owner{}}
+		c.clusters[id] = &cluster{
+			id: id, reading: newTurn(), creating: newTurn(), claimed: map[string]claim{}, owners: map[string]*owner{},
+			autoscaler: newShared[Autoscaler](), nodes: newShared[map[string]ClusterNode](),
+		}
 	}
 	return c.clusters[id]
 }

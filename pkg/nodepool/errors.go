@@ -3,6 +3,7 @@ package nodepool
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -23,6 +24,8 @@ var (
 	ErrClusterNotFound = errors.New("cluster not found")
 	// ErrOutcomeUnknown means that a write may have been applied. Look before retrying.
 	ErrOutcomeUnknown = errors.New("outcome unknown")
+	// ErrFailed means that the cloud began the work and gave up, perhaps halfway. A person must look.
+	ErrFailed = errors.New("failed in the cloud")
 )
 
 // The Client's own refusals.
@@ -38,11 +41,17 @@ var (
 	ErrNotHonoured = errors.New("not honoured by the cloud")
 	// ErrProtected means that deletion protection is on.
 	ErrProtected = errors.New("deletion protection is on")
+	// ErrNoConsent means that the next step could erase or destroy a server, and the spec does not allow that.
+	ErrNoConsent = errors.New("consent is missing")
+	// ErrIneligible means that the server cannot join the cluster or the pool as it is.
+	ErrIneligible = errors.New("the server cannot be attached")
+	// ErrNotAttached means that the server is outside the cluster, and is not attached because it has been before.
+	ErrNotAttached = errors.New("not attached")
 )
 
 // CloudError is a failed cloud call. Its text is the same for each repeat of one failure.
 type CloudError struct {
-	// Kind is one of ErrThrottled to ErrOutcomeUnknown.
+	// Kind is one of ErrThrottled to ErrFailed.
 	Kind error
 	// Operation, Code and Message are in the cloud's own words, less any secret.
 	Operation, Code, Message string
@@ -77,6 +86,17 @@ type Faults []Fault
 // Add records a fault.
 func (f *Faults) Add(path, rule string, args ...any) {
 	*f = append(*f, Fault{Path: path, Rule: fmt.Sprintf(rule, args...)})
+}
+
+// and adds the faults of other fields. One for a field is enough, and the earlier rules word it best.
+func (f Faults) and(more Faults) Faults {
+	known := len(f)
+	for _, fault := range more {
+		if !slices.ContainsFunc(f[:known], func(e Fault) bool { return e.Path == fault.Path }) {
+			f = append(f, fault)
+		}
+	}
+	return f
 }
 
 // Err returns the faults as an error, or nil if there are none.

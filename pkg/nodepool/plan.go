@@ -23,7 +23,13 @@ type Plan struct {
 	Exists bool `json:"exists"`
 	// Ready means that the pool has the usable nodes it should.
 	Ready  bool   `json:"ready"`
-	Status Status `json:"status"`
+	Status Status `json:"status,omitzero"`
+	// Autoscaling is set for an autoscaled pool.
+	Autoscaling *Advice `json:"autoscaling,omitempty"`
+
+	// Autoscaler or Attachment takes the place of Status for a request about one.
+	Autoscaler AutoscalerStatus `json:"autoscaler,omitzero"`
+	Attachment AttachmentStatus `json:"attachment,omitzero"`
 
 	// Done means that there is nothing left to do or to wait for.
 	Done bool `json:"-"`
@@ -73,6 +79,14 @@ const (
 	StateDrifted       State = "Drifted"
 	StateRefused       State = "Refused"
 	StateDuplicate     State = "Duplicate"
+	StateFailed        State = "Failed"
+
+	// These are an attachment's alone.
+	StateAdopted      State = "Adopted"
+	StateNeedsConsent State = "NeedsConsent"
+	StateIneligible   State = "Ineligible"
+	StateUnconfirmed  State = "Unconfirmed"
+	StateDetached     State = "Detached"
 )
 
 // Change is one field that differs between a pool and its spec.
@@ -109,6 +123,9 @@ type step struct {
 	scale  *scaleStep
 	nodes  *nodeStep
 	delete *deleteStep
+
+	autoscaler *autoscalerStep
+	attachment *attachmentStep
 }
 
 type createStep struct {

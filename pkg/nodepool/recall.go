@@ -29,7 +29,7 @@ const (
 // and nothing more.
 type recall struct {
 	// spec is what refusals and tries were for. An edit clears them.
-	spec     *Spec
+	spec     *subject
 	refusals map[Field]refusal
 	tries    map[Field]try
 
@@ -63,15 +63,15 @@ type outdatedCount struct {
 	at               time.Time
 }
 
-func (r *recall) forgetOnEdit(spec Spec) {
+func (r *recall) forgetOnEdit(spec subject) {
 	if r.spec != nil && !reflect.DeepEqual(*r.spec, spec) {
 		r.spec, r.refusals, r.tries = nil, nil, nil
 	}
 }
 
-func (r *recall) remember(spec Spec) {
+func (r *recall) remember(spec subject) {
 	if r.spec == nil {
-		r.spec, r.refusals, r.tries = spec.DeepCopy(), map[Field]refusal{}, map[Field]try{}
+		r.spec, r.refusals, r.tries = spec.clone(), map[Field]refusal{}, map[Field]try{}
 	}
 }
 

@@ -17,6 +17,15 @@ type Request struct {
 	Spec   Spec
 	Intent Intent
 
+	// Autoscaler or Attachment, in place of Spec, makes the request about a
+	// cluster's autoscaler or about one existing server. Fenced refuses both.
+	// Removing an autoscaler leaves it running, and removing an attachment
+	// detaches its server.
+	Autoscaler *AutoscalerSpec
+	Attachment *AttachmentSpec
+	// AwaitPool makes an attachment wait for a pool that does not exist yet, instead of failing.
+	AwaitPool bool
+
 	// NoCreate and NoUpdate withhold those writes. What they would change is still planned.
 	NoCreate, NoUpdate bool
 
@@ -84,8 +93,11 @@ type Record struct {
 	// Proof shows that the pool carried the owner's mark, should someone remove it.
 	Proof string `json:"proof,omitempty"`
 
-	// Creating is a create that has been sent and whose pool has not been seen.
+	// Creating is a create or an attach that has been sent and whose result has not been seen.
 	Creating PendingCreate `json:"creating,omitzero"`
+
+	// Attach guards against a second attach, beside the server's tag.
+	Attach AttachRecord `json:"attach,omitzero"`
 }
 
 // PendingCreate is a create that may or may not have made a pool.

@@ -14,13 +14,7 @@ const failureAge = 2 * time.Second
 
 // A snapshot is one complete read of a cluster's pools. It never changes.
 type snapshot struct {
-	// tick and readAt are from when the read began.
-	tick   uint64
-	readAt time.Time
-
-	// err is a failed read, which ended at failedAt.
-	err      error
-	failedAt time.Time
+	stamp
 
 	gone            bool
 	pools           []Pool
@@ -46,27 +40,6 @@ func share(group, pools []Pool, i int) []Pool {
 	return append(group, pools[i])
 }
 
-// freshness is what a reader asks of a snapshot.
-type freshness struct {
-	// after is a tick that the read must have begun after.
-	after  uint64
-	maxAge time.Duration
-}
-
-// serves reports whether the snapshot will do for a reader who came at the given tick.
-func (s *snapshot) serves(f freshness, came uint64) bool {
-	switch {
-	case s == nil:
-		return false
-	case s.tick > came:
-		return true
-	case s.err != nil:
-		return time.Since(s.failedAt) < failureAge
-	default:
-		return s.tick > f.after && time.Since(s.readAt) < f.maxAge
-	}
-}
-
 // A turn is a lock that a context can give up on.
 type turn chan struct{}
 
@@ -87,6 +60,9 @@ func (t turn) give() { <-t }
 type cluster struct {
 	id                string
 	reading, creating turn
+	autoscaler        *shared[Autoscaler]
+	// nodes is by server id.
+	nodes *shared[map[string]ClusterNode]
 
 	mu sync.Mutex
 	// claimed holds the names of recent creates, which a list may not show yet.
@@ -129,6 +105,9 @@ type owner struct {
 	wrote uint64
 	// creating is the last create whose pool has not been seen.
 	creating PendingCreate
+	// unsent is the time of an attach that may be on record and is known not to have been made.
+	unsent int64
+	server *shared[Server]
 	// unsettledAt is when the pool last began to move, and zero while it rests.
 	unsettledAt time.Time
 	// interval is how long the last plan said to wait.
@@ -141,7 +120,7 @@ func (c *cluster) owner(hash string) *owner {
 	defer c.mu.Unlock()
 	o := c.owners[hash]
 	if o == nil {
-		o = &owner{turn: newTurn()}
+		o = &owner{turn: newTurn(), server: newShared[Server]()}
 		c.owners[hash] = o
 	}
 	o.usedAt = time.Now()
@@ -157,18 +136,18 @@ func (c *cluster) snapshot() *snapshot {
 // read returns a snapshot that is fresh enough. All who wait for one read share the next.
 func (c *Client) read(ctx context.Context, cl *cluster, f freshness) (*snapshot, error) {
 	came := c.ticks.Add(1)
-	if s := cl.snapshot(); s.serves(f, came) {
+	if s := cl.snapshot(); s != nil && s.serves(f, came) {
 		return s, s.err
 	}
 	if err := cl.reading.take(ctx); err != nil {
 		return nil, err
 	}
 	defer cl.reading.give()
-	if s := cl.snapshot(); s.serves(f, came) {
+	if s := cl.snapshot(); s != nil && s.serves(f, came) {
 		return s, s.err
 	}
 
-	s := &snapshot{tick: c.ticks.Add(1), readAt: time.Now()}
+	s := &snapshot{stamp: stamp{tick: c.ticks.Add(1), readAt: time.Now()}}
 	pools, err := c.driver.List(ctx, cl.id)
 	switch {
 	case errors.Is(err, ErrClusterNotFound):

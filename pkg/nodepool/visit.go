@@ -39,7 +39,7 @@ func (v *visit) plan(ctx context.Context, maxAge time.Duration) (Plan, error) {
 	came := v.ticks.Add(1)
 	plan, err := v.planFrom(ctx, freshness{after: v.owner.wrote, maxAge: maxAge})
 	// Only a read that began after the question can prove that a pool is absent.
-	if v.seen != nil && v.seen.tick < came && !plan.Exists && (v.req.Intent == Remove || v.req.Record.PoolID != "") {
+	if v.seen != nil && v.seen.tick < came && !plan.Exists && (v.req.Intent == Remove || v.req.Record.PoolID != "" || v.req.Record.Attach.State == AttachJoined) {
 		return v.planFrom(ctx, freshness{after: came})
 	}
 	return plan, err
@@ -47,15 +47,18 @@ func (v *visit) plan(ctx context.Context, maxAge time.Duration) (Plan, error) {
 
 func (v *visit) planFrom(ctx context.Context, f freshness) (Plan, error) {
 	v.seen = nil
+	switch {
+	case v.req.Autoscaler != nil:
+		return v.planAutoscaler(ctx, f)
+	case v.req.Attachment != nil:
+		return v.planAttachment(ctx, f)
+	}
 	s, err := v.read(ctx, v.cluster, f)
 	if err != nil {
 		return Plan{Action: ActionNone}, err
 	}
-	v.seen = s
-	o := v.owner
-	o.recall.forgetOnEdit(v.req.Spec)
-	known := &facts{rules: v.rules, req: v.req, hash: v.hash, key: v.key, now: time.Now(), cluster: s, here: v.here, record: v.record, recall: o.recall}
-	if o.creating.SentAt > known.record.Creating.SentAt {
+	known := v.factsFrom(s)
+	if o := v.owner; o.creating.SentAt > known.record.Creating.SentAt {
 		known.record.Creating = o.creating
 	}
 
@@ -71,6 +74,18 @@ func (v *visit) planFrom(ctx context.Context, f freshness) (Plan, error) {
 			break
 		}
 	}
+	return v.conclude(ctx, p, err)
+}
+
+// factsFrom returns what every plan starts with.
+func (v *visit) factsFrom(s *snapshot) *facts {
+	v.seen = s
+	v.owner.recall.forgetOnEdit(v.req.subject())
+	return &facts{rules: v.rules, req: v.req, hash: v.hash, key: v.key, now: time.Now(), cluster: s, here: v.here, record: v.record, recall: v.owner.recall}
+}
+
+// conclude learns from a plan and stores its record.
+func (v *visit) conclude(ctx context.Context, p *planner, err error) (Plan, error) {
 	if err != nil {
 		p.plan.next = nil
 	}
@@ -173,7 +188,7 @@ func (v *visit) learn(p *planner, err error) {
 func (v *visit) save(ctx context.Context, record Record) error {
 	if record != v.record && v.req.Save != nil {
 		if err := v.req.Save(ctx, record); err != nil {
-			return fmt.Errorf("saving the pool's record: %w", err)
+			return fmt.Errorf("saving the record: %w", err)
 		}
 	}
 	v.record = record

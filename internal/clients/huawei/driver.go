@@ -73,15 +73,20 @@ func (d *driver) cce(ctx context.Context, c call, path ...string) error {
 	if i := slices.IndexFunc(path, func(id string) bool { return !nodepool.ValidID(id) }); i >= 0 {
 		return refuse(nodepool.ErrRejected, c.operation, "%.64q is not an id", path[i])
 	}
+	s := cceWrite
+	if c.method == http.MethodGet {
+		s = cceRead
+	}
+	return d.inProject(ctx, s, "/api/v3/projects/{project}/clusters/"+strings.Join(path, "/"), c)
+}
+
+// inProject makes a call in the region's project, whose id takes the place of {project} in the path.
+func (d *driver) inProject(ctx context.Context, s service, path string, c call) error {
 	project, err := d.projectID(ctx)
 	if err != nil {
 		return err
 	}
-	c.service = cceWrite
-	if c.method == http.MethodGet {
-		c.service = cceRead
-	}
-	c.path = "/api/v3/projects/" + project + "/clusters/" + strings.Join(path, "/")
+	c.service, c.path = s, strings.Replace(path, "{project}", project, 1)
 	c.header = map[string]string{"X-Project-Id": project}
 	return d.do(ctx, c)
 }

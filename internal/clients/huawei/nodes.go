@@ -33,27 +33,41 @@ type node struct {
 		BillingMode int `json:"billingMode"`
 	} `json:"spec"`
 	Status struct {
-		Phase    string `json:"phase"`
-		ServerID string `json:"serverId"`
+		Phase     string `json:"phase"`
+		ServerID  string `json:"serverId"`
+		PrivateIP string `json:"privateIP"`
 	} `json:"status"`
+}
+
+// poolID is empty for a node in no pool, whose annotation is zone#flavor#os.
+func (n node) poolID() string {
+	if id := cmp.Or(n.Metadata.Owner.PoolID, n.Metadata.Annotations.PoolID); id != defaultPool && nodepool.ValidID(id) {
+		return id
+	}
+	return ""
+}
+
+func (n node) read() nodepool.Node {
+	return nodepool.Node{ID: n.Metadata.UID, Created: readTime(n.Metadata.Created), State: nodeStates[n.Status.Phase], Prepaid: n.Spec.BillingMode != billingHourly}
 }
 
 // poolNodes lists the whole cluster, since CCE cannot filter by pool.
 func (d *driver) poolNodes(ctx context.Context, pool nodepool.Pool) ([]node, error) {
+	nodes, err := d.nodes(ctx, pool.Spec.ClusterID)
+	return slices.DeleteFunc(nodes, func(n node) bool { return n.poolID() != pool.Status.ID }), err
+}
+
+func (d *driver) nodes(ctx context.Context, clusterID string) ([]node, error) {
 	const operation = "ListNodes"
 	var nodes []node
 	query := url.Values{"errorStatus": {"true"}}
 	for range maxPages {
 		var reply list[node]
 		read := reply.read(func(n *node) string { return n.Metadata.UID })
-		if err := d.cce(ctx, call{operation: operation, method: http.MethodGet, query: query, read: read}, pool.Spec.ClusterID, "nodes"); err != nil {
+		if err := d.cce(ctx, call{operation: operation, method: http.MethodGet, query: query, read: read}, clusterID, "nodes"); err != nil {
 			return nil, err
 		}
-		for _, n := range reply.Items {
-			if cmp.Or(n.Metadata.Owner.PoolID, n.Metadata.Annotations.PoolID) == pool.Status.ID {
-				nodes = append(nodes, n)
-			}
-		}
+		nodes = append(nodes, reply.Items...)
 		switch reply.Page.Next {
 		case "":
 			return nodes, nil
@@ -82,9 +96,7 @@ func (d *driver) Nodes(ctx context.Context, pool nodepool.Pool) ([]nodepool.Node
 	found, err := d.poolNodes(ctx, pool)
 	var nodes []nodepool.Node
 	for _, n := range found {
-		nodes = append(nodes, nodepool.Node{
-			ID: n.Metadata.UID, Created: readTime(n.Metadata.Created), State: nodeStates[n.Status.Phase], Prepaid: n.Spec.BillingMode != billingHourly,
-		})
+		nodes = append(nodes, n.read())
 	}
 	return nodes, err
 }

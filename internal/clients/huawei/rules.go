@@ -29,9 +29,13 @@ var diskTypes = map[nodepool.DiskType]nodepool.DiskType{
 }
 
 var rules = &nodepool.Rules{
-	Cloud:         nodepool.Huawei,
-	Fields:        fields(),
-	DiskTypes:     diskTypes,
+	Cloud:     nodepool.Huawei,
+	Fields:    fields(),
+	DiskTypes: diskTypes,
+
+	ValidateAutoscaler: validateAutoscaler,
+	Attachment:         nodepool.AttachmentRules{Validate: validateAttachment, JoinsLater: true, PoolsDestroy: true, DetachErases: true},
+
 	ResolvedTypes: 1,
 	MaxNameLength: maxNameLength,
 	Validate:      validate,

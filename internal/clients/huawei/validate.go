@@ -163,6 +163,10 @@ func (v *validator) metadata(spec nodepool.Spec) {
 	}
 	v.atMost("taints", len(spec.Taints), maxTaints)
 	v.atMost("tags", len(spec.Tags), maxTags)
+	v.reservedKeys(spec)
+}
+
+func (v *validator) reservedKeys(spec nodepool.Spec) {
 	for _, key := range slices.Sorted(maps.Keys(spec.Labels)) {
 		if cloudLabel(key) {
 			v.Add(fmt.Sprintf("labels[%.317s]", key), "the key is reserved by CCE")

@@ -80,9 +80,11 @@ type poolsReply struct {
 func (r poolsReply) whole() bool { return r.NodePoolSet.all(r.TotalCount) }
 
 type cluster struct {
-	ClusterID              string `json:"ClusterId"`
-	ClusterVersion         string
-	ContainerRuntime       string
+	ClusterID        string `json:"ClusterId"`
+	ClusterVersion   string
+	ContainerRuntime string
+	// Property is a JSON object.
+	Property               string
 	ClusterNetworkSettings struct {
 		VpcID string `json:"VpcId"`
 	}

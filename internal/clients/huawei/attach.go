@@ -1,0 +1,179 @@
+package huawei
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/nodepools/provider-nodepool/internal/redact"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+const (
+	// memberTag is on every server that is a node of some cluster.
+	memberTag = "CCE-Dynamic-Provisioning-Node"
+
+	codeNoServer = "Ecs.0114"
+
+	chargedAhead = "1"
+	chargedSpot  = "2"
+)
+
+func (d *driver) ClusterNodes(ctx context.Context, clusterID string) ([]nodepool.ClusterNode, error) {
+	found, err := d.nodes(ctx, clusterID)
+	if notFound(err) {
+		return nil, d.explainAbsence(ctx, clusterID, err)
+	}
+	var nodes []nodepool.ClusterNode
+	for _, n := range found {
+		nodes = append(nodes, nodepool.ClusterNode{Node: n.read(), ServerID: n.Status.ServerID, PoolID: n.poolID(), Phase: n.Status.Phase, Address: n.Status.PrivateIP})
+	}
+	return nodes, err
+}
+
+func (d *driver) Server(ctx context.Context, id string) (nodepool.Server, error) {
+	const operation = "ShowServer"
+	if !nodepool.ValidID(id) {
+		return nodepool.Server{}, refuse(nodepool.ErrRejected, operation, "%.64q is not an id", id)
+	}
+	var reply struct {
+		Server server `json:"server"`
+	}
+	err := d.inProject(ctx, ecs, "/v1/{project}/cloudservers/"+id,
+		call{operation: operation, method: http.MethodGet, read: into(&reply, func() bool { return reply.Server.ID == id })})
+	if failure, ok := errors.AsType[*nodepool.CloudError](err); ok && failure.Code == codeNoServer {
+		return nodepool.Server{}, nil
+	}
+	found := nodepool.Server{Exists: err == nil && reply.Server.Status != "DELETED", Tags: map[string]string{}, Native: reply.Server}
+	for _, entry := range reply.Server.Tags {
+		key, text, _ := strings.Cut(entry, "=")
+		found.Tags[key] = text
+	}
+	return found, err
+}
+
+// Obstacles also judges the fit with the pool, which CCE would do only after the reinstall.
+func (d *driver) Obstacles(ctx context.Context, spec nodepool.AttachmentSpec, found nodepool.Server, pool *nodepool.Pool) (nodepool.Obstacles, error) {
+	cluster, err := d.cluster(ctx, spec.ClusterID)
+	if err != nil {
+		return nil, err
+	}
+	s, _ := found.Native.(server)
+	_, member := found.Tags[memberTag]
+	var o nodepool.Obstacles
+	o.Unless(!member, "it is in a cluster, as its tag %s says", memberTag)
+	o.Unless(s.Status == "ACTIVE", "it is %s, not running", s.Status)
+	o.Unless(s.Metadata.ChargingMode != chargedSpot, "it is a spot server")
+	o.Unless(s.Metadata.VPC == cluster.Network.VPC, "it is not in the cluster's VPC")
+	o.Unless(s.Flavor.CPU >= 2 && s.Flavor.MemoryMiB >= 4096, "it has less than 2 vCPUs and 4 GiB")
+	o.Unless(len(s.NICs) <= 1, "it has more than one network card")
+	if pool == nil {
+		return o, nil
+	}
+	p, _ := pool.Native.(native)
+	subnets := pool.Spec.Network.SubnetIDs
+	o.Unless(p.nodePool != nil && p.offers(s.Flavor.ID, s.Zone), "the pool has no type %s in zone %s", s.Flavor.ID, s.Zone)
+	o.Unless(len(s.NICs) == 0 || len(subnets) == 0 || slices.Contains(subnets, s.NICs[0].Subnet), "it is in none of the pool's subnets")
+	o.Unless(pool.Spec.Billing.Spot == nil && (pool.Spec.Billing.Prepaid != nil) == (s.Metadata.ChargingMode == chargedAhead), "it is not billed as the pool is")
+	return o, nil
+}
+
+// offers reports whether one of the pool's scale groups has the flavor in the zone.
+func (p *nodePool) offers(flavor, zone string) bool {
+	t := p.Spec.Template
+	return t.Flavor == flavor && (t.Zone == zone || t.Zone == randomZone) ||
+		slices.ContainsFunc(p.Spec.ScaleGroups, func(g scaleGroup) bool { return g.Spec.Flavor == flavor && cmp.Or(g.Spec.Zone, t.Zone) == zone })
+}
+
+// Attach leaves the pool to JoinPool. CCE's call that attaches straight into a pool cannot tag the server.
+func (d *driver) Attach(ctx context.Context, spec nodepool.AttachmentSpec, _ string) (string, error) {
+	credential, err := loginOf(spec.Login)
+	if err != nil {
+		return "", fmt.Errorf("%w: %w", nodepool.ErrRejected, err)
+	}
+	var reply struct {
+		Job string `json:"jobid"`
+	}
+	err = d.cce(ctx, call{
+		operation: "AddNode", method: http.MethodPost, body: batchOf(addNode{spec.ServerID, reinstallOf(spec, credential)}),
+		secrets: secretsOf(spec.AsPool(), credential), read: into(&reply, func() bool { return nodepool.ValidID(reply.Job) }),
+	}, spec.ClusterID, "nodes", "add")
+	if err != nil {
+		return "", err
+	}
+	return reply.Job, nil
+}
+
+func reinstallOf(spec nodepool.AttachmentSpec, credential login) reinstallSpec {
+	pool, h := withCloudDiskTypes(spec.AsPool()), spec.Huawei
+	// CCE demands an OS beside an image too, and goes by the image's.
+	r := reinstallSpec{OS: cmp.Or(spec.OS, defaultOS), Login: credential, Name: spec.Hostname, InitializedConditions: conditionsOf(pool)}
+	if spec.Hostname != "" {
+		r.Hostname.Type = "cceNodeName"
+	}
+	r.Server.Tags, r.Server.RootVolume.ImageID, r.Server.RootVolume.KeyID = tagsOf(spec.Tags), spec.ImageID, h.SystemDiskKMSKeyID
+	r.Volumes.Storage = storageOf(pool)
+	r.Runtime.Runtime.Name, r.Runtime.ContainerBaseSize = spec.Runtime.Name, h.ContainerBaseSizeGiB
+	k := &r.Kubernetes
+	k.Labels, k.Taints, k.MaxPods, k.NICMultiqueue, k.NICThreshold = spec.Labels, taintsOf(spec.Taints), spec.MaxPods, h.NICMultiqueue, h.NICThreshold
+	r.Lifecycle.PreInstall, r.Lifecycle.PostInstall = encode(spec.Scripts.PreInstall), encode(spec.Scripts.PostInstall)
+	return r
+}
+
+func withCloudDiskTypes(pool nodepool.Spec) nodepool.Spec {
+	pool = *pool.DeepCopy()
+	for i, disk := range pool.DataDisks {
+		pool.DataDisks[i].Type = cloudDiskType(disk.Type)
+	}
+	for i, selector := range value(pool.Huawei.Storage).Selectors {
+		pool.Huawei.Storage.Selectors[i].Type = cloudDiskType(selector.Type)
+	}
+	return pool
+}
+
+func (d *driver) JobFailure(ctx context.Context, job string) (string, error) {
+	const operation = "ShowJob"
+	if !nodepool.ValidID(job) {
+		return "", refuse(nodepool.ErrRejected, operation, "%.64q is not an id", job)
+	}
+	var reply struct {
+		Status struct {
+			Phase  string `json:"phase"`
+			Reason string `json:"reason"`
+		} `json:"status"`
+	}
+	err := d.inProject(ctx, cceRead, "/api/v3/projects/{project}/jobs/"+job,
+		call{operation: operation, method: http.MethodGet, read: into(&reply, func() bool { return reply.Status.Phase != "" })})
+	if err != nil || reply.Status.Phase != "Failed" {
+		return "", err
+	}
+	return "job " + job + ": " + redact.Text(cmp.Or(reply.Status.Reason, "no reason given"), d.secrets()...), nil
+}
+
+func (d *driver) JoinPool(ctx context.Context, node nodepool.ClusterNode, pool nodepool.Pool) error {
+	return d.onPool(ctx, pool, call{operation: "MigrateToNodePool", method: http.MethodPut, body: batchOf(migrateNode{node.ID})}, "nodes", "migrate")
+}
+
+// Detach reinstalls the server, for which CCE wants a login. With none at hand
+// it sets a password that nobody knows, to be reset in the ECS console.
+func (d *driver) Detach(ctx context.Context, spec nodepool.AttachmentSpec, node nodepool.ClusterNode) error {
+	if spec.Login.KeyPair == "" && spec.Login.Password == "" {
+		spec.Login.Password = nodepool.Secret(rand.Text())
+	}
+	credential, err := loginOf(spec.Login)
+	if err != nil {
+		return err
+	}
+	body := removeNodes{Kind: "RemoveNodesTask", APIVersion: "v3"}
+	body.Spec.Login, body.Spec.Nodes = credential, []nodeRef{{node.ID}}
+	c := call{operation: "RemoveNode", method: http.MethodPut, body: body, secrets: secretsOf(spec.AsPool(), credential)}
+	if err := d.cce(ctx, c, spec.ClusterID, "nodes", "operation", "remove"); !notFound(err) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package tencent
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// maxUtilizationPercent is the most that TKE's console takes.
+const maxUtilizationPercent = 80
+
+// groupOption is all of ClusterAsGroupOption. Any member may read back as null.
+type groupOption struct {
+	IsScaleDownEnabled            *bool  `json:",omitzero"`
+	ScaleDownUtilizationThreshold *int   `json:",omitzero"`
+	IgnoreDaemonSetsUtilization   *bool  `json:",omitzero"`
+	ScaleDownUnneededTime         *int   `json:",omitzero"`
+	ScaleDownDelay                *int   `json:",omitzero"`
+	MaxEmptyBulkDelete            *int   `json:",omitzero"`
+	Expander                      string `json:",omitzero"`
+	SkipNodesWithLocalStorage     *bool  `json:",omitzero"`
+	SkipNodesWithSystemPods       *bool  `json:",omitzero"`
+	OkTotalUnreadyCount           *int   `json:",omitzero"`
+	MaxTotalUnreadyPercentage     *int   `json:",omitzero"`
+	ScaleDownUnreadyTime          *int   `json:",omitzero"`
+	UnregisteredNodeRemovalTime   *int   `json:",omitzero"`
+}
+
+type groupOptionReply struct {
+	outcome
+	ClusterAsGroupOption groupOption
+}
+
+type groupOptionRequest struct {
+	ClusterID            string `json:"ClusterId"`
+	ClusterAsGroupOption groupOption
+}
+
+func validateAutoscaler(spec nodepool.AutoscalerSpec) nodepool.Faults {
+	var faults nodepool.Faults
+	if spec.Huawei != (nodepool.HuaweiAutoscaler{}) {
+		faults.Add("huawei", "not supported on Tencent: it holds CCE's settings")
+	}
+	if percent := valueOr(spec.ScaleDown.UtilizationPercent, 0); percent > maxUtilizationPercent {
+		faults.Add("scaleDown.utilizationPercent", "must be at most %d on TKE, not %d", maxUtilizationPercent, percent)
+	}
+	return faults
+}
+
+func (d driver) Autoscaler(ctx context.Context, clusterID string) (nodepool.Autoscaler, error) {
+	var reply groupOptionReply
+	err := d.call(ctx, tke.action("DescribeClusterAsGroupOption"), poolsRequest{clusterID}, &reply)
+	o := reply.ClusterAsGroupOption
+	if err := d.orAbsent(ctx, clusterID, err, o == groupOption{}); err != nil {
+		return nodepool.Autoscaler{}, err
+	}
+	return nodepool.Autoscaler{Options: nodepool.AutoscalerOptions{
+		ScaleDown: nodepool.ScaleDown{
+			Enabled: cmp.Or(o.IsScaleDownEnabled, new(false)), UtilizationPercent: o.ScaleDownUtilizationThreshold,
+			IgnoreDaemonSets: cmp.Or(o.IgnoreDaemonSetsUtilization, new(false)), UnneededMinutes: o.ScaleDownUnneededTime,
+			DelayAfterAddMinutes: o.ScaleDownDelay, MaxEmptyNodes: o.MaxEmptyBulkDelete,
+		},
+		Tencent: nodepool.TencentAutoscaler{
+			Expander: o.Expander, SkipNodesWithLocalStorage: o.SkipNodesWithLocalStorage, SkipNodesWithSystemPods: o.SkipNodesWithSystemPods,
+			OKUnreadyNodes: o.OkTotalUnreadyCount, MaxUnreadyPercent: o.MaxTotalUnreadyPercentage,
+			UnreadyMinutes: o.ScaleDownUnreadyTime, UnregisteredMinutes: o.UnregisteredNodeRemovalTime,
+		},
+	}, Native: o}, nil
+}
+
+// SetAutoscaler sends every member back, since TKE does not promise to keep those left out.
+func (d driver) SetAutoscaler(ctx context.Context, clusterID string, live nodepool.Autoscaler, options nodepool.AutoscalerOptions) error {
+	o, _ := live.Native.(groupOption)
+	down, t := options.ScaleDown, options.Tencent
+	return d.write(ctx, tke.action("ModifyClusterAsGroupOptionAttribute"), groupOptionRequest{clusterID, groupOption{
+		IsScaleDownEnabled:            cmp.Or(down.Enabled, o.IsScaleDownEnabled),
+		ScaleDownUtilizationThreshold: cmp.Or(down.UtilizationPercent, o.ScaleDownUtilizationThreshold),
+		IgnoreDaemonSetsUtilization:   cmp.Or(down.IgnoreDaemonSets, o.IgnoreDaemonSetsUtilization),
+		ScaleDownUnneededTime:         cmp.Or(down.UnneededMinutes, o.ScaleDownUnneededTime),
+		ScaleDownDelay:                cmp.Or(down.DelayAfterAddMinutes, o.ScaleDownDelay),
+		MaxEmptyBulkDelete:            cmp.Or(down.MaxEmptyNodes, o.MaxEmptyBulkDelete),
+		Expander:                      cmp.Or(t.Expander, o.Expander),
+		SkipNodesWithLocalStorage:     cmp.Or(t.SkipNodesWithLocalStorage, o.SkipNodesWithLocalStorage),
+		SkipNodesWithSystemPods:       cmp.Or(t.SkipNodesWithSystemPods, o.SkipNodesWithSystemPods),
+		OkTotalUnreadyCount:           cmp.Or(t.OKUnreadyNodes, o.OkTotalUnreadyCount),
+		MaxTotalUnreadyPercentage:     cmp.Or(t.MaxUnreadyPercent, o.MaxTotalUnreadyPercentage),
+		ScaleDownUnreadyTime:          cmp.Or(t.UnreadyMinutes, o.ScaleDownUnreadyTime),
+		UnregisteredNodeRemovalTime:   cmp.Or(t.UnregisteredMinutes, o.UnregisteredNodeRemovalTime),
+	}})
+}

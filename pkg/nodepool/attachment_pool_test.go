@@ -1,0 +1,79 @@
+package nodepool_test
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/nodepools/provider-nodepool/internal/sim"
+	"github.com/nodepools/provider-nodepool/internal/testcloud"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+func TestNoChangeToATKEPoolDestroysAnAttachedServer(t *testing.T) {
+	roll := func(edit func(*nodepool.Spec)) func(*nodepool.Request) {
+		return func(req *nodepool.Request) {
+			req.Spec.UpdateStrategy.Type = nodepool.RollingUpdate
+			req.Spec.Drain = &nodepool.Drain{KubeconfigSecretRef: nodepool.SecretKeyRef{Name: "workload", Key: "kubeconfig"}}
+			edit(&req.Spec)
+		}
+	}
+	toZero := func(s *nodepool.Spec) { s.Scaling = nodepool.Scaling{Replicas: new(0)} }
+	for name, tc := range map[string]struct {
+		change      func(*nodepool.Request)
+		staysInPool bool
+	}{
+		"ScaleToZero":      {func(req *nodepool.Request) { toZero(&req.Spec) }, true},
+		"DrainToZero":      {roll(toZero), true},
+		"RolloutInPlace":   {roll(func(s *nodepool.Spec) { s.OS = sim.TencentOS2 }), true},
+		"RolloutSuccessor": {roll(func(s *nodepool.Spec) { s.Machine.InstanceTypes = []string{sim.TencentLargeType} }), false},
+		"Delete":           {func(req *nodepool.Request) { req.Intent = nodepool.Remove }, false},
+		"DrainAndDelete":   {func(req *nodepool.Request) { roll(func(*nodepool.Spec) {})(req); req.Intent = nodepool.Remove }, false},
+	} {
+		for side, options := range map[string]sim.Options{"Usual": {}, "Alternate": {Alternate: true}} {
+			t.Run(name+"/"+side, func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					r := newRig(t, testcloud.Tencent, options)
+					r.req.Attachment = new(r.cloud.Attachment())
+					host, work := r.host(), testcloud.NewWorkload(r.sim, r.cloud.ClusterID)
+					r.ends(nil)
+					guest := r.req
+
+					r.req, r.req.Drainer = host, work.Drainer
+					tc.change(&r.req)
+					r.ends(nil)
+					r.same("the pool's own nodes that were removed", 1, len(r.sim.Removals()))
+
+					r.req = guest
+					r.stays(nil)
+					r.same("still in its pool", tc.staysInPool, r.plan().State == nodepool.StateUpToDate)
+					if s := r.server(); s.Destroyed || s.NodeID == "" || s.Erasures != 1 {
+						t.Errorf("got %+v, want the server in the cluster", s)
+					}
+					for _, member := range work.Members() {
+						if member.ID == r.server().NodeID && member.Unschedulable {
+							t.Errorf("the server was cordoned")
+						}
+					}
+				})
+			})
+		}
+	}
+}
+
+func TestAPoolIsNotDeletedUnderAServerOnItsWayIn(t *testing.T) {
+	onlyOn(t, testcloud.Tencent, func(r *rig) {
+		r.req.Attachment = new(r.cloud.Attachment())
+		host := r.host()
+		r.sim.SetListLag(5 * time.Minute)
+		_, err := r.client.Apply(r.Context(), r.req)
+		r.same("the attach's error", nil, err)
+
+		host.Intent = nodepool.Remove
+		_, err = r.client.Converge(r.Context(), host, nil)
+		r.same("the deletion's error", nil, err)
+		if s := r.server(); s.Destroyed || s.NodeID == "" {
+			r.Errorf("got %+v, want the server in the cluster", s)
+		}
+	})
+}
