@@ -8,7 +8,9 @@ import (
 // These are the methods that crossplane-runtime calls. A missing one would
 // otherwise show only at run time.
 var (
-	_ resource.ModernManaged            = &NodePool{}
+	_ Managed                           = &NodePool{}
+	_ Managed                           = &NodeAttachment{}
+	_ Managed                           = &ClusterAutoscaler{}
 	_ resource.ProviderConfig           = &ProviderConfig{}
 	_ resource.ProviderConfig           = &ClusterProviderConfig{}
 	_ resource.TypedProviderConfigUsage = &ProviderConfigUsage{}

@@ -2,6 +2,7 @@ package v1alpha1_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -85,13 +86,29 @@ type admission struct {
 	structural *schema.Structural
 	openAPI    validation.SchemaValidator
 	cel        *cel.Validator
+	// minimal is a valid spec, and library the library's verdict on an edit.
+	minimal string
+	library func(spec, old []byte) error
 }
 
 func newAdmission(t *testing.T) admission {
 	t.Helper()
-	a := admission{props: loadCRD(t, crds+"nodepool.crossplane.io_nodepools.yaml").Spec.Validation.OpenAPIV3Schema.Properties["spec"].Properties["forProvider"]}
-	// The rules on spec demand these two of every pool that is managed.
-	a.props.Required = append(a.props.Required, "machine", "scaling")
+	library := func(spec, old []byte) error {
+		var now, before nodepool.Spec
+		if err := errors.Join(json.Unmarshal(spec, &now), json.Unmarshal(old, &before)); err != nil {
+			return err
+		}
+		return now.ValidateEdit(before).Err()
+	}
+	// The rules on spec demand the last two of every pool that is managed.
+	return admissionOf(t, "nodepools", `{clusterID: c1, machine: {instanceTypes: [a]}, scaling: {replicas: 1}}`, library, "machine", "scaling")
+}
+
+func admissionOf(t *testing.T, plural, minimal string, library func(spec, old []byte) error, required ...string) admission {
+	t.Helper()
+	a := admission{minimal: minimal, library: library}
+	a.props = loadCRD(t, crds+"nodepool.crossplane.io_"+plural+".yaml").Spec.Validation.OpenAPIV3Schema.Properties["spec"].Properties["forProvider"]
+	a.props.Required = append(a.props.Required, required...)
 	var err error
 	a.structural, err = schema.NewStructural(&a.props)
 	check(t, err)
@@ -112,12 +129,7 @@ func (a admission) judge(t *testing.T, spec, old object) (atAdmission, inLibrary
 	if len(faults) > 0 {
 		atAdmission = faults.ToAggregate().Error()
 	}
-	var now, before nodepool.Spec
-	if err := json.Unmarshal(encode(t, spec), &now); err != nil {
-		return atAdmission, err.Error()
-	}
-	check(t, json.Unmarshal(encode(t, old), &before))
-	if err := now.ValidateEdit(before).Err(); err != nil {
+	if err := a.library(encode(t, spec), encode(t, old)); err != nil {
 		inLibrary = err.Error()
 	}
 	return atAdmission, inLibrary
@@ -131,10 +143,10 @@ func encode(t *testing.T, o object) []byte {
 }
 
 // specWith returns a minimal spec with the given top-level fields replaced.
-func specWith(t *testing.T, fields string) object {
+func (a admission) specWith(t *testing.T, fields string) object {
 	t.Helper()
 	spec := object{}
-	for _, layer := range []string{`{clusterID: c1, machine: {instanceTypes: [a]}, scaling: {replicas: 1}}`, "{" + fields + "}"} {
+	for _, layer := range []string{a.minimal, "{" + fields + "}"} {
 		text, err := yaml.YAMLToJSON([]byte(layer))
 		check(t, err)
 		var over object
@@ -148,9 +160,7 @@ func specWith(t *testing.T, fields string) object {
 
 func TestAdmissionAndLibraryRefuseAlike(t *testing.T) {
 	const drain = `drain: {kubeconfigSecretRef: {name: a, key: b}}`
-	a := newAdmission(t)
-	// Each edit of a minimal spec, and the field that both must name. None means that it is valid.
-	for edit, field := range map[string]string{
+	newAdmission(t).refusesAlike(t, map[string]string{
 		``:                       "",
 		`scaling: {replicas: 0}`: "",
 		`scaling: {autoscaling: {min: 0, max: 0}}`:                                                         "",
@@ -196,8 +206,14 @@ func TestAdmissionAndLibraryRefuseAlike(t *testing.T) {
 		`updateStrategy: {maxSurge: 101%}`:                                                 "maxSurge",
 		`updateStrategy: {maxUnavailable: -1}`:                                             "maxUnavailable",
 		`updateStrategy: {type: RollingUpdate}, billing: {prepaid: {months: 1}}, ` + drain: "prepaid",
-	} {
-		atAdmission, inLibrary := a.judge(t, specWith(t, edit), specWith(t, ""))
+	})
+}
+
+// refusesAlike takes each edit of a minimal spec, and the field that both must name. None means that it is valid.
+func (a admission) refusesAlike(t *testing.T, edits map[string]string) {
+	t.Helper()
+	for edit, field := range edits {
+		atAdmission, inLibrary := a.judge(t, a.specWith(t, edit), a.specWith(t, ""))
 		for where, got := range map[string]string{"admission": atAdmission, "the library": inLibrary} {
 			if (got == "") != (field == "") || !strings.Contains(got, field) {
 				t.Errorf("{%.80s}: %s says %q, want a fault naming %q", edit, where, got, field)
@@ -208,7 +224,12 @@ func TestAdmissionAndLibraryRefuseAlike(t *testing.T) {
 
 // Every bound in the schema is broken in turn, and the library must name that very field.
 func TestLibraryHasEveryBoundOfTheSchema(t *testing.T) {
-	a := newAdmission(t)
+	t.Run("NodePool", newAdmission(t).checkBounds)
+	t.Run("NodeAttachment", attachmentAdmission(t).checkBounds)
+	t.Run("ClusterAutoscaler", autoscalerAdmission(t).checkBounds)
+}
+
+func (a admission) checkBounds(t *testing.T) {
 	walk(a.props, nil, func(path []string, s apiextensions.JSONSchemaProps) {
 		if len(path) == 0 {
 			return
@@ -219,9 +240,9 @@ func TestLibraryHasEveryBoundOfTheSchema(t *testing.T) {
 			t.Errorf("%s has no bound", name)
 		}
 		for _, value := range outOfBounds(s) {
-			spec := specWith(t, "")
+			spec := a.specWith(t, "")
 			spec[path[0]] = nest(path[1:], value)
-			atAdmission, inLibrary := a.judge(t, spec, specWith(t, ""))
+			atAdmission, inLibrary := a.judge(t, spec, a.specWith(t, ""))
 			if atAdmission == "" || !strings.Contains(inLibrary, " "+name+": ") {
 				t.Errorf("%s = %.40v: admission says %.80q, the library %.200q", name, value, atAdmission, inLibrary)
 			}

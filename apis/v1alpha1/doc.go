@@ -19,6 +19,8 @@ var GroupVersion = schema.GroupVersion{Group: "nodepool.crossplane.io", Version:
 // The kinds.
 const (
 	NodePoolKind              = "NodePool"
+	NodeAttachmentKind        = "NodeAttachment"
+	ClusterAutoscalerKind     = "ClusterAutoscaler"
 	ProviderConfigKind        = "ProviderConfig"
 	ClusterProviderConfigKind = "ClusterProviderConfig"
 	ProviderConfigUsageKind   = "ProviderConfigUsage"
@@ -28,6 +30,8 @@ const (
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&NodePool{}, &NodePoolList{},
+		&NodeAttachment{}, &NodeAttachmentList{},
+		&ClusterAutoscaler{}, &ClusterAutoscalerList{},
 		&ProviderConfig{}, &ProviderConfigList{},
 		&ClusterProviderConfig{}, &ClusterProviderConfigList{},
 		&ProviderConfigUsage{}, &ProviderConfigUsageList{},

@@ -78,7 +78,11 @@ func (f changeFlags) run(r *run, deleting bool) error {
 		r.tell("error", report.Errors...)
 	}
 	for _, p := range pools {
-		if errors.Is(p.Err, fleet.ErrUnseen) {
+		switch {
+		case !errors.Is(p.Err, fleet.ErrUnseen):
+		case p.Attachment() != nil:
+			r.tell("warning", fmt.Sprintf("%s may have been attached, and is not listed yet: wait %s before the next run, or its server may be erased twice", p.Name(), nodepool.AttachWindow))
+		default:
 			r.tell("warning", fmt.Sprintf("%s may have been created, and is not listed yet: wait %s before the next run, or it may be created twice", p.Name(), nodepool.SettleWindow))
 		}
 	}

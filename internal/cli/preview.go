@@ -32,8 +32,12 @@ func (c validateCommand) Run(r *run) error {
 	if err != nil {
 		return err
 	}
-	r.print(fmt.Sprintf("Valid: %s, %s, %s, %s.\n", render.Count(counts.Pools, "pool"), render.Count(counts.Claims, "claim"),
-		render.Count(counts.Configs, "provider config"), render.Count(counts.Descriptions, "cluster description")))
+	var others string
+	if counts.Others > 0 {
+		others = ", " + render.Count(counts.Others, "other object")
+	}
+	r.print(fmt.Sprintf("Valid: %s, %s, %s, %s%s.\n", render.Count(counts.Pools, "pool"), render.Count(counts.Claims, "claim"),
+		render.Count(counts.Configs, "provider config"), render.Count(counts.Descriptions, "cluster description"), others))
 	return nil
 }
 

@@ -63,6 +63,18 @@ func (c Config) Admit(namespace, clusterID string) error {
 	return nil
 }
 
+// Fences reports whether the config keeps the namespace to the pools that it created.
+func (c Config) Fences(namespace string) bool { return !slices.Contains(c.Allow.AdoptFrom, namespace) }
+
+// admitted returns the object's config, if that lets it into its cluster.
+func (c *Connector) admitted(ctx context.Context, object v1alpha1.Managed) (Config, error) {
+	config, err := c.Config(ctx, object.GetNamespace(), v1alpha1.ConfigRef(object))
+	if err != nil {
+		return config, err
+	}
+	return config, config.Admit(object.GetNamespace(), object.Place().ClusterID)
+}
+
 // login is everything that goes into a driver. Equal logins share a Client,
 // and so its caches; different ones never do.
 type login struct {

@@ -1,4 +1,4 @@
-// Package connect turns a NodePool, its provider config and their Secrets into
+// Package connect turns an object, its provider config and their Secrets into
 // a Client and a Request. The controller and the CLI both go through it, so
 // they mean the same by a manifest and keep to the same fences.
 package connect

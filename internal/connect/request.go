@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
@@ -14,43 +13,53 @@ import (
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
-// Request returns the Client for a NodePool and what to ask of it. With remove
-// set it asks for the pool's deletion, which the management policies must allow.
-func (c *Connector) Request(ctx context.Context, pool *v1alpha1.NodePool, remove bool) (*nodepool.Client, nodepool.Request, error) {
-	spec := pool.Spec.ForProvider
-	config, err := c.Config(ctx, pool.Namespace, pool.ConfigRef())
+// Request returns the Client for an object and what to ask of it. With remove
+// set it asks for the deletion, which the management policies must allow.
+func (c *Connector) Request(ctx context.Context, object v1alpha1.Managed, remove bool) (*nodepool.Client, nodepool.Request, error) {
+	config, err := c.admitted(ctx, object)
 	if err != nil {
 		return nil, nodepool.Request{}, err
 	}
-	if err := config.Admit(pool.Namespace, spec.ClusterID); err != nil {
-		return nil, nodepool.Request{}, err
-	}
 	req := nodepool.Request{
-		Owner:             nodepool.Owner{ID: config.OwnerID, Namespace: pool.Namespace, Name: pool.Name},
-		Spec:              spec,
-		NoCreate:          !pool.Allows(xpv2.ManagementActionCreate),
-		NoUpdate:          !pool.Allows(xpv2.ManagementActionUpdate),
-		AdoptID:           AdoptID(pool),
-		TransferFrom:      pool.Annotations[v1alpha1.AnnotationTransferFrom],
-		Fenced:            !slices.Contains(config.Allow.AdoptFrom, pool.Namespace),
+		Owner:             nodepool.Owner{ID: config.OwnerID, Namespace: object.GetNamespace(), Name: object.GetName()},
+		NoCreate:          !v1alpha1.Allows(object, xpv2.ManagementActionCreate),
+		NoUpdate:          !v1alpha1.Allows(object, xpv2.ManagementActionUpdate),
+		Fenced:            config.Fences(object.GetNamespace()),
 		IgnoreTagPrefixes: config.IgnoreTagPrefixes,
 	}
 	switch {
 	case remove:
 		req.Intent = nodepool.Remove
-	case req.NoCreate && req.NoUpdate:
+	case v1alpha1.ObserveOnly(object):
 		req.Intent = nodepool.Observe
 	}
-	if record := pool.Annotations[v1alpha1.AnnotationRecord]; record != "" {
+	if record := object.GetAnnotations()[v1alpha1.AnnotationRecord]; record != "" {
 		if err := json.Unmarshal([]byte(record), &req.Record); err != nil {
 			return nil, req, fmt.Errorf("annotation %s: %w", v1alpha1.AnnotationRecord, err)
 		}
 	}
-	if err := c.addSecrets(ctx, &req); err != nil {
+	if err := c.addSpec(ctx, &req, object); err != nil {
 		return nil, req, err
 	}
-	client, err := c.Client(ctx, config, spec.Region)
+	client, err := c.Client(ctx, config, object.Place().Region)
 	return client, req, err
+}
+
+func (c *Connector) addSpec(ctx context.Context, req *nodepool.Request, object v1alpha1.Managed) error {
+	switch o := object.(type) {
+	case *v1alpha1.NodePool:
+		req.Spec, req.AdoptID, req.TransferFrom = o.Spec.ForProvider, AdoptID(o), o.Annotations[v1alpha1.AnnotationTransferFrom]
+		if c.addDrainer(req); req.Intent == nodepool.Ensure {
+			return c.addPassword(ctx, req, &req.Spec.Login)
+		}
+	case *v1alpha1.ClusterAutoscaler:
+		req.Autoscaler = new(o.Spec.ForProvider)
+	case *v1alpha1.NodeAttachment:
+		req.Attachment = new(o.Spec.ForProvider)
+		// Only the attach itself needs the password, and the library says so if it is missing then.
+		_ = c.addPassword(ctx, req, &req.Attachment.Login)
+	}
+	return nil
 }
 
 // AdoptID returns the external name if the user set it. The id that the
@@ -63,20 +72,25 @@ func AdoptID(pool *v1alpha1.NodePool) string {
 	return ""
 }
 
-// addSecrets resolves the spec's references, always in the owner's own namespace.
-func (c *Connector) addSecrets(ctx context.Context, req *nodepool.Request) error {
-	namespace := req.Owner.Namespace
-	if ref := req.Spec.Login.PasswordSecretRef; ref != nil && req.Intent == nodepool.Ensure {
-		password, uid, err := c.secretValue(ctx, namespace, *ref)
-		if err != nil {
-			return fmt.Errorf("login.passwordSecretRef: %w", err)
-		}
-		req.Spec.Login.Password = nodepool.Secret(strings.TrimRight(string(password), "\r\n"))
-		// The UID is random, and only those who may read the password can see it.
-		if uid != "" {
-			req.Key = []byte(uid)
-		}
+// addPassword reads the login's Secret. Like every Secret of a spec, it is in the owner's own namespace.
+func (c *Connector) addPassword(ctx context.Context, req *nodepool.Request, login *nodepool.Login) error {
+	if login.PasswordSecretRef == nil {
+		return nil
 	}
+	password, uid, err := c.secretValue(ctx, req.Owner.Namespace, *login.PasswordSecretRef)
+	if err != nil {
+		return fmt.Errorf("login.passwordSecretRef: %w", err)
+	}
+	login.Password = nodepool.Secret(strings.TrimRight(string(password), "\r\n"))
+	// The UID is random, and only those who may read the password can see it.
+	if uid != "" {
+		req.Key = []byte(uid)
+	}
+	return nil
+}
+
+func (c *Connector) addDrainer(req *nodepool.Request) {
+	namespace := req.Owner.Namespace
 	if settings := req.Spec.Drain; settings != nil {
 		req.Drainer = func(ctx context.Context) (nodepool.Drainer, error) {
 			kubeconfig, _, err := c.secretValue(ctx, namespace, settings.KubeconfigSecretRef)
@@ -88,7 +102,6 @@ func (c *Connector) addSecrets(ctx context.Context, req *nodepool.Request) error
 			})
 		}
 	}
-	return nil
 }
 
 type drainerKey struct {

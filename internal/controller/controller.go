@@ -20,7 +20,10 @@ import (
 
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 	"github.com/nodepools/provider-nodepool/internal/connect"
+	"github.com/nodepools/provider-nodepool/internal/controller/attachment"
+	"github.com/nodepools/provider-nodepool/internal/controller/autoscaler"
 	"github.com/nodepools/provider-nodepool/internal/controller/config"
+	"github.com/nodepools/provider-nodepool/internal/controller/loop"
 	"github.com/nodepools/provider-nodepool/internal/controller/nodepool"
 	"github.com/nodepools/provider-nodepool/pkg/drain"
 )
@@ -65,9 +68,12 @@ func Run(ctx context.Context, restConfig *rest.Config, log logr.Logger, options 
 	logger := logging.NewLogrLogger(log)
 	recorder := event.NewAPIRecorder(mgr.GetEventRecorderFor(name)) //nolint:staticcheck // crossplane-runtime takes only this kind of recorder.
 	connector := connect.New(connect.NewKubeSource(mgr.GetClient(), options.Poll/6), connect.Options{NewDrainer: drain.FromKubeconfig, MaxAge: options.Poll})
+	shared := loop.Options{Connector: connector, Poll: options.Poll, Log: logger, Recorder: recorder}
 	if err := errors.Join(
 		config.Setup(mgr, logger, recorder),
-		nodepool.Setup(mgr, nodepool.Options{Connector: connector, Poll: options.Poll, Log: logger, Recorder: recorder}),
+		loop.Setup(mgr, nodepool.Kind, shared),
+		loop.Setup(mgr, attachment.Kind, shared),
+		loop.Setup(mgr, autoscaler.Kind, shared),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("ping", healthz.Ping),
 	); err != nil {

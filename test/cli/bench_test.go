@@ -83,7 +83,7 @@ func TestPlanReadsAClusterOnce(t *testing.T) {
 		b := newBench(t, 0)
 		b.addPools(cloud, 100)
 		b.ResetCalls()
-		if out, _ := b.run("plan", "-f", "."); out != "No changes: 100 unchanged.\n" || len(b.Calls()) > 6 {
+		if out, _ := b.run("plan", "-f", "."); !strings.HasSuffix(out, "enabled: true\n\nNo changes: 100 unchanged.\n") || strings.Count(out, "\n") != 3 || len(b.Calls()) > 6 {
 			t.Errorf("%s: %d calls, want at most 6, and printed %q", cloud.Name, len(b.Calls()), out)
 		}
 	}

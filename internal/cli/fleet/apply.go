@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,7 @@ import (
 )
 
 // ErrUnseen means that a create was sent and that nothing shows yet whether it made a pool.
-var ErrUnseen = errors.New("a create was sent and its pool is not listed yet")
+var ErrUnseen = errors.New("a create was sent and its result is not listed yet")
 
 // Applier carries out confirmed plans.
 type Applier struct {
@@ -34,19 +35,25 @@ type Applier struct {
 // it is listed, so that a later run cannot create it again. When ctx ends,
 // which must end stop too, Apply returns at once.
 func (a Applier) Apply(ctx, stop context.Context, pools []*Pool) {
-	var changing, waiting, unplaced []*Pool
+	var detaching, changing, waiting, attaching, unplaced []*Pool
 	for _, p := range pools {
 		switch {
 		case !p.Unsettled():
 		case p.Unplaced:
 			unplaced = append(unplaced, p)
+		case p.Attachment() != nil && p.request.Intent == nodepool.Remove:
+			detaching = append(detaching, p)
+		case p.Attachment() != nil:
+			attaching = append(attaching, p)
 		case p.Writes():
 			changing = append(changing, p)
 		default:
 			waiting = append(waiting, p)
 		}
 	}
-	a.each(ctx, stop, append(changing, waiting...))
+	a.each(ctx, stop, detaching)
+	a.each(ctx, stop, append(a.unless(changing, func(p *Pool) error { return heldByGuest(p, pools) }), waiting...))
+	a.each(ctx, stop, attaching)
 
 	// A claim gives up a cluster only once the others have taken over its nodes.
 	failed := map[*manifest.Document]bool{}
@@ -55,13 +62,33 @@ func (a Applier) Apply(ctx, stop context.Context, pools []*Pool) {
 			failed[p.Document] = true
 		}
 	}
-	a.each(ctx, stop, slices.DeleteFunc(unplaced, func(p *Pool) bool {
+	a.each(ctx, stop, a.unless(unplaced, func(p *Pool) error {
 		if failed[p.Document] {
-			p.Err = errors.New("not deleted, because another of the claim's pools has failed")
+			return errors.New("not deleted, because another of the claim's pools has failed")
+		}
+		return nil
+	}))
+}
+
+// unless fails the pools for which there is an objection, and returns the rest.
+func (a Applier) unless(pools []*Pool, objection func(*Pool) error) []*Pool {
+	return slices.DeleteFunc(pools, func(p *Pool) bool {
+		if p.Err = objection(p); p.Err != nil {
 			a.Finished(p)
 		}
 		return p.Err != nil
-	}))
+	})
+}
+
+// heldByGuest keeps a pool from being deleted while it may hold a server that could not be detached.
+func heldByGuest(p *Pool, all []*Pool) error {
+	for _, guest := range all {
+		if a := guest.Attachment(); a != nil && a.Pool != nil && guest.Err != nil && p.Plan.Action == nodepool.ActionDelete &&
+			(guest.Joins(p.Target) || a.Pool.ID != "" && a.Pool.ID == p.Plan.Status.ID) {
+			return fmt.Errorf("not deleted, because %s was not detached from it", guest.Name())
+		}
+	}
+	return nil
 }
 
 func (a Applier) each(ctx, stop context.Context, pools []*Pool) {
@@ -142,7 +169,7 @@ func Standing(plan nodepool.Plan) string {
 	nodes := plan.Status.Nodes
 	text := fmt.Sprintf("%d of %d nodes ready", nodes.Ready, nodes.Desired)
 	if plan.Status.ID == "" || plan.Action == nodepool.ActionDelete {
-		text = plan.Message
+		text = cmp.Or(plan.Message, "as the manifest says")
 	} else if plan.Message != "" {
 		text = plan.Message + "; " + text
 	}

@@ -11,6 +11,7 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 	"github.com/nodepools/provider-nodepool/internal/cli/inventory"
 	"github.com/nodepools/provider-nodepool/internal/connect"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
@@ -50,7 +51,7 @@ func (p *Pool) active() bool { return p.Err == nil && p.Skipped == "" }
 // plans their deletion. It drops the unplaced targets that have no pool.
 func Plan(ctx context.Context, connector *connect.Connector, targets []inventory.Target, deleting bool) []*Pool {
 	pools := make([]*Pool, len(targets))
-	run := &planning{connector: connector}
+	run := &planning{connector: connector, targets: targets}
 	var group errgroup.Group
 	group.SetLimit(planners)
 	for i, target := range targets {
@@ -69,6 +70,7 @@ func Plan(ctx context.Context, connector *connect.Connector, targets []inventory
 
 type planning struct {
 	connector *connect.Connector
+	targets   []inventory.Target
 	// unreachable holds the last error of each cluster whose read ran out of
 	// patience, so that its other pools do not each wait as long again.
 	unreachable sync.Map
@@ -80,12 +82,13 @@ type cluster struct {
 }
 
 func (r *planning) read(ctx context.Context, client *nodepool.Client, request nodepool.Request) (nodepool.Plan, error) {
-	key := cluster{client, request.Spec.ClusterID}
+	key := cluster{client, request.Place().ClusterID}
 	if err, failed := r.unreachable.Load(key); failed {
 		return nodepool.Plan{Action: nodepool.ActionNone}, err.(error)
 	}
 	plan, err := Retry(ctx, func() (nodepool.Plan, error) { return client.Plan(ctx, request) })
-	if nodepool.Transient(err) {
+	// The other kinds make other calls, whose failure says nothing of the pools.
+	if nodepool.Transient(err) && request.Autoscaler == nil && request.Attachment == nil {
 		r.unreachable.Store(key, err)
 	}
 	return plan, err
@@ -95,7 +98,7 @@ func (r *planning) read(ctx context.Context, client *nodepool.Client, request no
 // it has no placement. It observes, since planning a deletion reads the
 // cluster again for each absent pool.
 func (r *planning) find(ctx context.Context, p *Pool) bool {
-	config, err := r.connector.Config(ctx, p.Pool.Namespace, p.Pool.ConfigRef())
+	config, err := r.connector.Config(ctx, p.Pool.Namespace, v1alpha1.ConfigRef(p.Pool))
 	if err == nil && config.Admit(p.Pool.Namespace, p.Pool.Spec.ForProvider.ClusterID) != nil {
 		return false
 	}
@@ -118,14 +121,23 @@ func (r *planning) plan(ctx context.Context, p *Pool, deleting bool) {
 	case p.Paused():
 		p.Skipped = "it is paused"
 		return
-	case deleting && !p.Pool.Allows(xpv2.ManagementActionDelete):
+	case deleting && p.Autoscaler() != nil:
+		p.Skipped = "an autoscaler is left running, with the options that it has"
+		return
+	case deleting && !v1alpha1.Allows(p.Object(), xpv2.ManagementActionDelete):
 		p.Skipped = "the management policies do not allow Delete, so the pool is left running"
+		if p.Attachment() != nil {
+			p.Skipped = "the management policies do not allow Delete, so the server stays in the cluster"
+		}
 		return
 	}
-	if p.client, p.request, p.Err = r.connector.Request(ctx, p.Pool, deleting); p.Err != nil {
+	if p.client, p.request, p.Err = r.connector.Request(ctx, p.Object(), deleting); p.Err != nil {
 		return
 	}
-	p.Plan, p.Err = r.read(ctx, p.client, p.request)
+	// Only the plan waits for a pool of the same files. Apply makes the pools first.
+	request := p.request
+	request.AwaitPool = p.Attachment() != nil && slices.ContainsFunc(r.targets, p.Joins)
+	p.Plan, p.Err = r.read(ctx, p.client, request)
 	if p.Err == nil && p.Plan.Done {
 		p.Err = p.Plan.Blocked
 	}

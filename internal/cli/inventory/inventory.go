@@ -27,7 +27,7 @@ type Inventory struct {
 	faults    manifest.Faults
 	defined   map[objectKey]*manifest.Document
 
-	pools          []Target
+	pools, others  []Target
 	claims         []claim
 	descriptions   map[string]platform.Description
 	clusterConfigs map[string]*v1alpha1.ClusterProviderConfig
@@ -132,8 +132,12 @@ func (inv *Inventory) addProviderObject(d *manifest.Document) {
 			inv.clusterConfigs[config.Name] = config
 		}
 	case v1alpha1.ProviderConfigUsageKind:
-	case "NodeAttachment", "ClusterAutoscaler":
-		inv.note(d, "skipped: only the provider handles this kind")
+	case v1alpha1.NodeAttachmentKind:
+		object := &v1alpha1.NodeAttachment{}
+		inv.addOther(d, object, &object.ObjectMeta, manifest.Decode(d, object, "status"))
+	case v1alpha1.ClusterAutoscalerKind:
+		object := &v1alpha1.ClusterAutoscaler{}
+		inv.addOther(d, object, &object.ObjectMeta, manifest.Decode(d, object, "status"))
 	default:
 		inv.report(d.Fault("kind", "is not a kind of %s", d.APIVersion))
 	}

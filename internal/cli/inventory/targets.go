@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-
-	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"strings"
 
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 	"github.com/nodepools/provider-nodepool/internal/cli/manifest"
@@ -17,10 +16,11 @@ import (
 
 const pausedAnnotation = "crossplane.io/paused"
 
-// A Target is a pool that the files speak of.
+// A Target is a pool, an attachment or an autoscaler that the files speak of.
 type Target struct {
+	// Pool is nil for the other two.
 	Pool *v1alpha1.NodePool
-	// Document is the NodePool, or the claim that it was made from.
+	// Document is the object, or the claim that it was made from.
 	Document *manifest.Document
 	// Cluster is the name of a claim's cluster description, and empty for a NodePool.
 	Cluster string
@@ -31,20 +31,37 @@ type Target struct {
 	Barred bool
 
 	claimPaused bool
+	other       v1alpha1.Managed
 }
 
-// Name is the NodePool's namespace and name.
-func (t Target) Name() string { return t.Pool.Namespace + "/" + t.Pool.Name }
+// Object returns the target, whatever its kind.
+func (t Target) Object() v1alpha1.Managed {
+	if t.Pool != nil {
+		return t.Pool
+	}
+	return t.other
+}
 
-// Paused reports whether Crossplane would leave the pool alone.
+// Kind is empty for a pool.
+func (t Target) Kind() string {
+	if t.Pool != nil {
+		return ""
+	}
+	return t.Document.Kind
+}
+
+// Name is the object's namespace and name, after its Kind.
+func (t Target) Name() string {
+	return strings.TrimSpace(t.Kind() + " " + t.Object().GetNamespace() + "/" + t.Object().GetName())
+}
+
+// Paused reports whether Crossplane would leave the object alone.
 func (t Target) Paused() bool {
-	policies := t.Pool.Spec.ManagementPolicies
-	return t.claimPaused || t.Pool.Annotations[pausedAnnotation] == "true" || policies != nil && len(policies) == 0
+	policies := t.Object().GetManagementPolicies()
+	return t.claimPaused || t.Object().GetAnnotations()[pausedAnnotation] == "true" || policies != nil && len(policies) == 0
 }
 
-func (t Target) observeOnly() bool {
-	return !t.Pool.Allows(xpv2.ManagementActionCreate) && !t.Pool.Allows(xpv2.ManagementActionUpdate)
-}
+func (t Target) observeOnly() bool { return v1alpha1.ObserveOnly(t.Object()) }
 
 // Place turns an error of the pool into faults at the manifest's lines.
 func (t Target) Place(err error) manifest.Faults {
@@ -59,7 +76,7 @@ func (t Target) Place(err error) manifest.Faults {
 	return faults
 }
 
-var errNoPools = errors.New("the input has no NodePool, NodePoolClaim or WorkerPool")
+var errNoPools = errors.New("the input has no NodePool, NodePoolClaim or WorkerPool, and no NodeAttachment or ClusterAutoscaler")
 
 // Targets returns the pools of the files, with claims expanded, or the faults
 // that make the input unsafe to act on. Deleting needs no valid spec.
@@ -70,6 +87,7 @@ func (s *Source) Targets(ctx context.Context, deleting bool) ([]Target, error) {
 	}
 	if len(inv.faults) > 0 {
 		// A broken description must not send us to the cluster for another.
+		inv.checkOthers(deleting)
 		inv.checkPools(inv.pools, deleting)
 		return nil, inv.Err()
 	}
@@ -83,6 +101,8 @@ func (s *Source) Targets(ctx context.Context, deleting bool) ([]Target, error) {
 		}
 	}
 	inv.checkPools(targets, deleting)
+	inv.checkOthers(deleting)
+	targets = append(targets, inv.others...)
 	if err := inv.Err(); err != nil {
 		return nil, err
 	}
@@ -97,8 +117,8 @@ func (s *Source) Targets(ctx context.Context, deleting bool) ([]Target, error) {
 
 func (inv *Inventory) withoutNamespace() []*manifest.Document {
 	var documents []*manifest.Document
-	for _, t := range inv.pools {
-		if t.Pool.Namespace == "" {
+	for _, t := range slices.Concat(inv.pools, inv.others) {
+		if t.Object().GetNamespace() == "" {
 			documents = append(documents, t.Document)
 		}
 	}

@@ -19,6 +19,8 @@ import (
 // Counts are how many objects were checked.
 type Counts struct {
 	Pools, Claims, Configs, Descriptions int
+	// Others are attachments and autoscalers.
+	Others int
 }
 
 // Validate applies every rule that needs neither a cloud nor a control plane,
@@ -36,19 +38,21 @@ func (inv *Inventory) Validate(ctx context.Context) (Counts, error) {
 		}
 	}
 	inv.checkPools(targets, false)
+	inv.checkOthers(false)
+	targets = append(targets, inv.others...)
 
 	offline := connect.New(inv.Source(func() (client.Reader, error) { return nil, errors.ErrUnsupported }), connect.Options{})
 	noted := map[xpv2.ProviderConfigReference]bool{}
 	for _, t := range targets {
-		ref := t.Pool.ConfigRef()
-		if config, err := offline.Config(ctx, t.Pool.Namespace, ref); err == nil {
+		ref := v1alpha1.ConfigRef(t.Object())
+		if config, err := offline.Config(ctx, t.Object().GetNamespace(), ref); err == nil {
 			inv.checkWithConfig(t, config)
 		} else if !noted[ref] {
 			noted[ref] = true
 			inv.Notes = append(inv.Notes, fmt.Sprintf("the files have no valid %s %s, so its pools were checked only against the rules common to all clouds", ref.Kind, ref.Name))
 		}
 	}
-	counts := Counts{len(inv.pools), len(inv.claims), len(inv.configs) + len(inv.clusterConfigs), len(inv.descriptions)}
+	counts := Counts{len(inv.pools), len(inv.claims), len(inv.configs) + len(inv.clusterConfigs), len(inv.descriptions), len(inv.others)}
 	if len(inv.faults) == 0 && counts == (Counts{}) {
 		return counts, errNoPools
 	}
@@ -123,16 +127,16 @@ func commonFaults(t Target) nodepool.Faults {
 	})
 }
 
-func managementFaults(pool *v1alpha1.NodePool) nodepool.Faults {
+func managementFaults(object v1alpha1.Managed) nodepool.Faults {
 	var faults nodepool.Faults
-	ref := pool.ConfigRef()
+	ref := v1alpha1.ConfigRef(object)
 	if ref.Kind != v1alpha1.ClusterProviderConfigKind && ref.Kind != v1alpha1.ProviderConfigKind {
 		faults.Add("providerConfigRef.kind", "must be %s or %s", v1alpha1.ClusterProviderConfigKind, v1alpha1.ProviderConfigKind)
 	}
 	if ref.Name == "" {
 		faults.Add("providerConfigRef.name", "is required")
 	}
-	if !supported(pool.Spec.ManagementPolicies) {
+	if !supported(object.GetManagementPolicies()) {
 		faults.Add("managementPolicies", `must be ["*"], or Observe with any of Create, Update, Delete and LateInitialize; without Create, Delete goes only with Observe`)
 	}
 	return faults
@@ -153,24 +157,29 @@ func supported(policies xpv2.ManagementPolicies) bool {
 
 // checkWithConfig applies the config's fence and its cloud's rules.
 func (inv *Inventory) checkWithConfig(t Target, config connect.Config) {
-	pool, spec := t.Pool, t.Pool.Spec.ForProvider
-	if pool.Namespace != "" {
-		inv.report(t.Place(config.Admit(pool.Namespace, spec.ClusterID))...)
-		// The provider also shows its own pools' ids there, so this is no fault.
-		if connect.AdoptID(pool) != "" && !slices.Contains(config.Allow.AdoptFrom, pool.Namespace) {
-			inv.note(t.Document, "allow.adoptFrom of %s does not list %s, so it can use no pool but one that it created", config, pool.Namespace)
-		}
+	if namespace := t.Object().GetNamespace(); namespace != "" {
+		inv.report(t.Place(config.Admit(namespace, t.Object().Place().ClusterID))...)
 	}
 	if ref := config.Credentials.SecretRef; ref != nil {
 		inv.report(inv.secrets[objectKey{secretKind, ref.Namespace, ref.Name}].faults...)
 	}
-	if t.observeOnly() {
-		return
+	switch rules, err := connect.Rules(config.Cloud); {
+	case err != nil:
+		inv.report(t.Place(err)...)
+	case t.Pool == nil:
+		inv.checkOtherWithConfig(t, config, rules)
+	default:
+		inv.checkPoolWithConfig(t, config, rules)
 	}
-	rules, err := connect.Rules(config.Cloud)
-	if err == nil {
-		spec.Name = cloudName(t)
-		err = rules.Check(spec, !namesExternalPool(pool) && pool.Allows(xpv2.ManagementActionCreate)).Err()
+}
+
+func (inv *Inventory) checkPoolWithConfig(t Target, config connect.Config, rules *nodepool.Rules) {
+	pool, spec := t.Pool, t.Pool.Spec.ForProvider
+	// The provider also shows its own pools' ids there, so this is no fault.
+	if pool.Namespace != "" && connect.AdoptID(pool) != "" && config.Fences(pool.Namespace) {
+		inv.note(t.Document, "allow.adoptFrom of %s does not list %s, so it can use no pool but one that it created", config, pool.Namespace)
 	}
-	inv.report(t.Place(err)...)
+	if spec.Name = cloudName(t); !t.observeOnly() {
+		inv.report(t.Place(rules.Check(spec, !namesExternalPool(pool) && v1alpha1.Allows(pool, xpv2.ManagementActionCreate)).Err())...)
+	}
 }

@@ -47,6 +47,8 @@ func (p *Progress) Finished(pool *fleet.Pool) {
 	switch {
 	case pool.Err != nil:
 		p.say(pool, "not done: "+pool.Err.Error())
+	case !pool.Plan.Exists && pool.Attachment() != nil:
+		p.say(pool, "detached")
 	case !pool.Plan.Exists:
 		p.say(pool, "deleted")
 	default:

@@ -32,6 +32,8 @@ type Summary struct {
 
 // Pool is one pool's plan.
 type Pool struct {
+	// Kind is NodeAttachment or ClusterAutoscaler, and empty for a pool.
+	Kind      string `json:"kind,omitempty"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	ClusterID string `json:"clusterID"`
@@ -56,7 +58,7 @@ func NewReport(pools []*fleet.Pool, err error) Report {
 	report := Report{Pools: make([]Pool, len(pools)), Errors: Problems(err)}
 	for i, p := range pools {
 		entry := Pool{
-			Namespace: p.Pool.Namespace, Name: p.Pool.Name, ClusterID: p.Pool.Spec.ForProvider.ClusterID,
+			Kind: p.Kind(), Namespace: p.Object().GetNamespace(), Name: p.Object().GetName(), ClusterID: p.Object().Place().ClusterID,
 			Source: p.Document.Locate("").String(), Plan: p.Plan, Skipped: p.Skipped,
 		}
 		if p.Cluster != "" {

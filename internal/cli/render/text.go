@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
@@ -17,6 +18,10 @@ type line struct {
 var (
 	signs   = map[nodepool.Action]byte{nodepool.ActionCreate: '+', nodepool.ActionAdopt: '~', nodepool.ActionUpdate: '~', nodepool.ActionDelete: '-'}
 	colours = map[byte]string{'+': "\x1b[32m", '~': "\x1b[36m", '-': "\x1b[31m", '!': "\x1b[33m"}
+	verbs   = map[string]map[nodepool.Action]string{
+		v1alpha1.NodeAttachmentKind:    {nodepool.ActionCreate: "erase and attach", nodepool.ActionDelete: "detach"},
+		v1alpha1.ClusterAutoscalerKind: {nodepool.ActionCreate: "install"},
+	}
 )
 
 // Text returns the report for a terminal or a log, without its errors.
@@ -43,8 +48,11 @@ func (r Report) Markdown() string {
 
 func (r Report) details(colour bool) string {
 	var out strings.Builder
+	var blocks [][]line
 	for _, p := range r.Pools {
-		lines := p.lines()
+		blocks = append(blocks, p.lines())
+	}
+	for _, lines := range append(blocks, r.adviceLines()) {
 		for _, l := range lines {
 			text := string(l.sign) + " " + Safe(l.text)
 			if code := colours[l.sign]; colour && code != "" {
@@ -81,7 +89,9 @@ func (p Pool) lines() []line {
 		details = append(details, line{'!', "  " + p.rollout()})
 	}
 	for _, warning := range p.Warnings {
-		details = append(details, line{'!', "  warning: " + warning})
+		if warning != p.advice() {
+			details = append(details, line{'!', "  warning: " + warning})
+		}
 	}
 	if p.Status.Shortage != nil {
 		details = append(details, line{'!', "  shortage: " + p.Status.Shortage.Message})
@@ -104,19 +114,21 @@ func (p Pool) heading() string {
 		what = "differs, and nothing can be applied"
 	case p.Action == nodepool.ActionNone:
 		what = "no change"
+	case p.Kind != "":
+		what = cmp.Or(verbs[p.Kind][p.Action], what)
 	case p.Action == nodepool.ActionCreate && len(p.Changes) > 0:
 		what += " with " + Count(p.Changes[0].Nodes, "node")
 	case p.Action == nodepool.ActionDelete:
 		what += " with " + Count(p.Status.Nodes.Total, "node")
 	}
-	place := strings.TrimSpace(string(p.Status.Cloud) + " cluster " + p.ClusterID)
+	place := strings.TrimSpace(string(cmp.Or(p.Status.Cloud, p.Autoscaler.Cloud, p.Attachment.Cloud)) + " cluster " + p.ClusterID)
 	if p.Status.ID != "" {
 		place += ", pool " + p.Status.ID
 	}
 	if c := p.Claim; c != nil {
 		place = fmt.Sprintf("%s %s in %s; %s", c.Kind, c.Name, c.Cluster, place)
 	}
-	return fmt.Sprintf("%s/%s: %s (%s)", p.Namespace, p.Name, what, place)
+	return strings.TrimSpace(fmt.Sprintf("%s %s/%s: %s (%s)", p.Kind, p.Namespace, p.Name, what, place))
 }
 
 func (p Pool) describe(change nodepool.Change) string {
@@ -133,6 +145,8 @@ func reach(change nodepool.Change) string {
 		return "adds " + nodes
 	case change.Field == nodepool.FieldReplicas:
 		return "removes " + Count(change.Nodes, "running node")
+	case change.Reach == nodepool.ReachCluster:
+		return "holds for the whole cluster"
 	case change.Reach == nodepool.ReachRunningNodes:
 		return "reaches " + Count(change.Nodes, "running node")
 	case change.Reach == nodepool.ReachNewPool:

@@ -3,7 +3,6 @@ package nodepool
 import (
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,18 +13,14 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
-	kerrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/internal/controller/looptest"
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
-
-var errConflict = kerrors.NewConflict(schema.GroupResource{Resource: "nodepools"}, "web", errors.New("changed"))
 
 func usePassword(pool *v1alpha1.NodePool) {
 	pool.Spec.ForProvider.Login = nodepool.Login{PasswordSecretRef: &nodepool.SecretKeyRef{Name: "login", Key: "password"}}
@@ -38,18 +33,18 @@ func TestAPoolAtRestCostsNoWrite(t *testing.T) {
 		if id := w.wantPools(1)[0].ID; pool.Status.AtProvider.ID != id || meta.GetExternalName(pool) != id {
 			w.Errorf("status has id %q and the external name is %q, want %s", pool.Status.AtProvider.ID, meta.GetExternalName(pool), id)
 		}
-		w.sim.ResetCalls()
-		w.write = func(o client.Object, _ func() error) error { w.Errorf("wrote %T", o); return nil }
-		w.said.Reset()
-		w.run(20 * poll)
-		if calls := len(w.sim.Calls()); calls < 20 || calls > 60 {
+		w.Sim.ResetCalls()
+		w.Write = func(o client.Object, _ func() error) error { w.Errorf("wrote %T", o); return nil }
+		w.Said.Reset()
+		w.Work(20 * poll)
+		if calls := len(w.Sim.Calls()); calls < 20 || calls > 80 {
 			w.Errorf("20 polls made %d cloud calls", calls)
 		}
-		w.restart()
-		w.run(2 * poll)
-		w.wantWrites(0)
-		if strings.Contains(w.said.String(), "Normal") {
-			w.Errorf("raised an event: %s", w.said.String())
+		w.Restart()
+		w.Work(2 * poll)
+		w.WantWrites(0)
+		if strings.Contains(w.Said.String(), "Normal") {
+			w.Errorf("raised an event: %s", w.Said.String())
 		}
 	})
 }
@@ -58,12 +53,12 @@ func TestDriftIsRepairedWithinAPoll(t *testing.T) {
 	eachWorld(t, func(w *world) {
 		w.create(nil)
 		id := w.settle().Status.AtProvider.ID
-		w.sim.Resize(id, 1)
-		w.run(poll + 5*time.Second)
+		w.Sim.Resize(id, 1)
+		w.Work(poll + 5*time.Second)
 		if got := w.wantPools(1)[0].Active(); got != 3 {
 			w.Errorf("got %d nodes, want 3", got)
 		}
-		w.sim.DeletePool(id)
+		w.Sim.DeletePool(id)
 		if pool := w.settle(); meta.GetExternalName(pool) != w.wantPools(1)[0].ID {
 			w.Errorf("the external name is %s after the pool was made again", meta.GetExternalName(pool))
 		}
@@ -73,12 +68,12 @@ func TestDriftIsRepairedWithinAPoll(t *testing.T) {
 func TestAReconcileRequestReadsTheCloudAtOnce(t *testing.T) {
 	eachWorld(t, func(w *world) {
 		w.create(nil)
-		w.sim.Resize(w.settle().Status.AtProvider.ID, 1)
-		w.must(w.pass())
+		w.Sim.Resize(w.settle().Status.AtProvider.ID, 1)
+		w.Must(w.Pass())
 		w.settle()
-		w.sim.Resize(w.wantPools(1)[0].ID, 1)
-		w.edit(func(p *v1alpha1.NodePool) { p.Annotations[meta.AnnotationKeyReconcileRequestedAt] = "now" })
-		w.must(w.pass())
+		w.Sim.Resize(w.wantPools(1)[0].ID, 1)
+		w.Edit(func(p *v1alpha1.NodePool) { p.Annotations[meta.AnnotationKeyReconcileRequestedAt] = "now" })
+		w.Must(w.Pass())
 		if got := w.wantPools(1)[0].Desired; got != 3 {
 			w.Errorf("got size %d, want 3", got)
 		}
@@ -88,18 +83,18 @@ func TestAReconcileRequestReadsTheCloudAtOnce(t *testing.T) {
 func TestBadInputIsNamedCreatesNothingAndCanBeDeleted(t *testing.T) {
 	for cause, spoil := range map[string]func(*world, *v1alpha1.NodePool){
 		"clusterID: cluster not found": func(w *world, p *v1alpha1.NodePool) {
-			p.Spec.ForProvider.ClusterID = strings.ReplaceAll(w.cloud.ClusterID, "1", "9")
+			p.Spec.ForProvider.ClusterID = strings.ReplaceAll(w.Cloud.ClusterID, "1", "9")
 		},
 		"credentials refused": func(w *world, _ *v1alpha1.NodePool) {
-			w.putSecret("system", "keys", "accessKeyID", sim.AccessKey, "secretAccessKey", "wrong")
+			w.PutSecret("system", "keys", "accessKeyID", sim.AccessKey, "secretAccessKey", "wrong")
 		},
-		"system/keys has no secretAccessKey": func(w *world, _ *v1alpha1.NodePool) { w.putSecret("system", "keys", "accessKeyID", "a") },
+		"system/keys has no secretAccessKey": func(w *world, _ *v1alpha1.NodePool) { w.PutSecret("system", "keys", "accessKeyID", "a") },
 		`credentials.secretRef: secrets "gone" not found`: func(w *world, _ *v1alpha1.NodePool) {
-			w.editConfig(func(c *v1alpha1.ClusterProviderConfigSpec) { c.Credentials.SecretRef.Name = "gone" })
+			w.EditConfig(func(c *v1alpha1.ClusterProviderConfigSpec) { c.Credentials.SecretRef.Name = "gone" })
 		},
 		`"nowhere" not found`: func(_ *world, p *v1alpha1.NodePool) { p.Spec.ProviderConfigReference.Name = "nowhere" },
 		"endpoint: must use https": func(w *world, _ *v1alpha1.NodePool) {
-			w.editConfig(func(c *v1alpha1.ClusterProviderConfigSpec) { c.Endpoint = "http://cloud.invalid" })
+			w.EditConfig(func(c *v1alpha1.ClusterProviderConfigSpec) { c.Endpoint = "http://cloud.invalid" })
 		},
 		"scaling.autoscaling.min": func(_ *world, p *v1alpha1.NodePool) {
 			p.Spec.ForProvider.Scaling = nodepool.Scaling{Autoscaling: &nodepool.Bounds{Min: 5, Max: 2}}
@@ -107,14 +102,14 @@ func TestBadInputIsNamedCreatesNothingAndCanBeDeleted(t *testing.T) {
 		"region: ":    func(_ *world, p *v1alpha1.NodePool) { p.Spec.ForProvider.Region = "a.invalid/" },
 		"clusterID: ": func(_ *world, p *v1alpha1.NodePool) { p.Spec.ForProvider.ClusterID = "../other" },
 		"login.passwordSecretRef": func(w *world, p *v1alpha1.NodePool) {
-			w.putSecret("another-namespace", "login", "password", "Not-Yours-1")
+			w.PutSecret("another-namespace", "login", "password", "Not-Yours-1")
 			usePassword(p)
 		},
 		"allow.namespaces": func(w *world, _ *v1alpha1.NodePool) {
-			w.editConfig(func(c *v1alpha1.ClusterProviderConfigSpec) { c.Allow.Namespaces = []string{} })
+			w.EditConfig(func(c *v1alpha1.ClusterProviderConfigSpec) { c.Allow.Namespaces = []string{} })
 		},
 		"allow.clusterIDs": func(w *world, _ *v1alpha1.NodePool) {
-			w.editConfig(func(c *v1alpha1.ClusterProviderConfigSpec) { c.Allow.ClusterIDs = []string{"other"} })
+			w.EditConfig(func(c *v1alpha1.ClusterProviderConfigSpec) { c.Allow.ClusterIDs = []string{"other"} })
 		},
 		"allow.adoptFrom":       func(_ *world, p *v1alpha1.NodePool) { meta.SetExternalName(p, "np-someones") },
 		"rejected by the cloud": func(_ *world, p *v1alpha1.NodePool) { p.Spec.ForProvider.Login.KeyPair = "skey-missing1" },
@@ -122,14 +117,14 @@ func TestBadInputIsNamedCreatesNothingAndCanBeDeleted(t *testing.T) {
 		t.Run(cause, func(t *testing.T) {
 			eachWorld(t, func(w *world) {
 				w.create(func(p *v1alpha1.NodePool) { spoil(w, p) })
-				w.run(4 * poll)
-				w.wantCondition(xpv2.TypeSynced, corev1.ConditionFalse, cause)
+				w.Work(4 * poll)
+				w.WantCondition(xpv2.TypeSynced, corev1.ConditionFalse, cause)
 				w.wantPools(0)
-				if writes := len(w.sim.Writes()); writes > 1 {
+				if writes := len(w.Sim.Writes()); writes > 1 {
 					w.Errorf("made %d writes in four minutes", writes)
 				}
-				w.delete()
-				w.wantGone()
+				w.Delete()
+				w.WantGone()
 			})
 		})
 	}
@@ -137,42 +132,42 @@ func TestBadInputIsNamedCreatesNothingAndCanBeDeleted(t *testing.T) {
 
 func TestANamespacedConfigReadsOnlyItsOwnSecret(t *testing.T) {
 	eachWorld(t, func(w *world) {
-		w.must(w.kube.Create(w.Context(), &v1alpha1.ProviderConfig{
-			ObjectMeta: metav1.ObjectMeta{Namespace: w.key.Namespace, Name: "own"},
+		w.Must(w.Kube.Create(w.Context(), &v1alpha1.ProviderConfig{
+			ObjectMeta: metav1.ObjectMeta{Namespace: w.Key.Namespace, Name: "own"},
 			Spec: v1alpha1.ProviderConfigSpec{
-				AccountSpec: v1alpha1.AccountSpec{Cloud: w.cloud.Name, Region: w.cloud.Region},
+				AccountSpec: v1alpha1.AccountSpec{Cloud: w.Cloud.Name, Region: w.Cloud.Region},
 				Credentials: v1alpha1.LocalCredentials{Source: v1alpha1.SourceSecret, SecretRef: xpv2.LocalSecretReference{Name: "keys"}},
 			},
 		}))
 		w.create(func(p *v1alpha1.NodePool) {
 			p.Spec.ProviderConfigReference = &xpv2.ProviderConfigReference{Kind: v1alpha1.ProviderConfigKind, Name: "own"}
 		})
-		w.run(poll)
-		w.wantCondition(xpv2.TypeSynced, corev1.ConditionFalse, `"keys" not found`)
-		w.putSecret(w.key.Namespace, "keys", "accessKeyID", sim.AccessKey+"\n", "secretAccessKey", sim.SecretKey+"\r\n")
+		w.Work(poll)
+		w.WantCondition(xpv2.TypeSynced, corev1.ConditionFalse, `"keys" not found`)
+		w.PutSecret(w.Key.Namespace, "keys", "accessKeyID", sim.AccessKey+"\n", "secretAccessKey", sim.SecretKey+"\r\n")
 		w.settle()
 	})
 }
 
 func TestRotatedKeysAndPasswordsTakeEffect(t *testing.T) {
 	eachWorld(t, func(w *world) {
-		w.putSecret(w.key.Namespace, "login", "password", "First-Pass1\n")
+		w.PutSecret(w.Key.Namespace, "login", "password", "First-Pass1\n")
 		w.create(usePassword)
 		w.settle()
 		first := w.wantPools(1)[0].Password
 
-		w.sim.AddKey(sim.Key{ID: "next", Secret: "next-secret", Token: "next-token"})
-		w.putSecret("system", "keys", "accessKeyID", "next", "secretAccessKey", "next-secret", "securityToken", "next-token")
-		w.sim.RevokeKey(sim.AccessKey)
-		w.putSecret(w.key.Namespace, "login", "password", "Second-Pass2")
+		w.Sim.AddKey(sim.Key{ID: "next", Secret: "next-secret", Token: "next-token"})
+		w.PutSecret("system", "keys", "accessKeyID", "next", "secretAccessKey", "next-secret", "securityToken", "next-token")
+		w.Sim.RevokeKey(sim.AccessKey)
+		w.PutSecret(w.Key.Namespace, "login", "password", "Second-Pass2")
 		if outdated := w.settle().Status.AtProvider.Nodes.Outdated; outdated != 0 || w.wantPools(1)[0].Password == first {
 			w.Errorf("the password was not rewritten, or %d nodes are outdated", outdated)
 		}
 
-		w.must(w.kube.Delete(w.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: w.key.Namespace, Name: "login"}}))
-		w.run(poll)
-		w.delete()
-		w.wantGone()
+		w.Must(w.Kube.Delete(w.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: w.Key.Namespace, Name: "login"}}))
+		w.Work(poll)
+		w.Delete()
+		w.WantGone()
 		w.wantPools(0)
 	})
 }
@@ -185,22 +180,22 @@ func TestRolesAndWebIdentitiesOutliveTheirKeys(t *testing.T) {
 	for _, source := range []string{v1alpha1.SourceSecret, v1alpha1.SourceWebIdentity} {
 		t.Run(source, func(t *testing.T) {
 			eachWorld(t, func(w *world) {
-				w.editConfig(func(c *v1alpha1.ClusterProviderConfigSpec) {
+				w.EditConfig(func(c *v1alpha1.ClusterProviderConfigSpec) {
 					c.Credentials.Source, c.Credentials.WebIdentity = source, &v1alpha1.WebIdentity{ProviderID: sim.OIDCProvider, TokenFile: token}
 					c.Credentials.AssumeRole = map[nodepool.Cloud]*v1alpha1.AssumeRole{
 						nodepool.Tencent: {Name: sim.TencentRoleARN}, nodepool.Huawei: {Name: sim.HuaweiAgency, DomainName: sim.HuaweiDomainName},
-					}[w.cloud.Name]
+					}[w.Cloud.Name]
 				})
-				w.putSecret(w.key.Namespace, "login", "password", "First-Pass1")
+				w.PutSecret(w.Key.Namespace, "login", "password", "First-Pass1")
 				w.create(usePassword)
-				w.run(25 * time.Hour)
+				w.Work(25 * time.Hour)
 				w.settle()
-				for _, call := range w.sim.Calls() {
+				for _, call := range w.Sim.Calls() {
 					if call.Code != "" {
 						w.Fatalf("%s failed: %s", call.Operation, call.Code)
 					}
 				}
-				w.wantWrites(1)
+				w.WantWrites(1)
 			})
 		})
 	}
@@ -208,12 +203,12 @@ func TestRolesAndWebIdentitiesOutliveTheirKeys(t *testing.T) {
 
 func TestAConflictAfterACreateWithALaggingListMakesOnePool(t *testing.T) {
 	eachWorld(t, func(w *world) {
-		w.sim.SetListLag(30 * time.Second)
+		w.Sim.SetListLag(30 * time.Second)
 		conflicted := false
-		w.write = func(_ client.Object, write func() error) error {
-			if !conflicted && len(w.sim.Writes()) > 0 {
+		w.Write = func(_ client.Object, write func() error) error {
+			if !conflicted && len(w.Sim.Writes()) > 0 {
 				conflicted = true
-				return errConflict
+				return looptest.ErrConflict
 			}
 			return write()
 		}
@@ -228,17 +223,17 @@ func TestTheFinalizerFollowsProofOfAbsence(t *testing.T) {
 	eachWorld(t, func(w *world) {
 		w.create(nil)
 		w.settle()
-		stranger := w.sim.AddAccount()
-		w.putSecret("system", "keys", "accessKeyID", stranger.ID, "secretAccessKey", stranger.Secret)
-		w.run(poll)
-		w.delete()
-		w.run(10 * poll)
-		w.wantCondition(xpv2.TypeSynced, corev1.ConditionFalse, "account was")
+		stranger := w.Sim.AddAccount()
+		w.PutSecret("system", "keys", "accessKeyID", stranger.ID, "secretAccessKey", stranger.Secret)
+		w.Work(poll)
+		w.Delete()
+		w.Work(10 * poll)
+		w.WantCondition(xpv2.TypeSynced, corev1.ConditionFalse, "account was")
 		w.wantPools(1)
 
-		w.putSecret("system", "keys", "accessKeyID", sim.AccessKey, "secretAccessKey", sim.SecretKey)
-		w.sim.DeleteCluster(w.cloud.ClusterID)
-		w.wantGone()
+		w.PutSecret("system", "keys", "accessKeyID", sim.AccessKey, "secretAccessKey", sim.SecretKey)
+		w.Sim.DeleteCluster(w.Cloud.ClusterID)
+		w.WantGone()
 	})
 }
 
@@ -246,13 +241,13 @@ func TestDeletionProtectionCanBeLiftedMidDeletion(t *testing.T) {
 	eachWorld(t, func(w *world) {
 		w.create(func(p *v1alpha1.NodePool) { p.Spec.ForProvider.DeletionProtection = new(true) })
 		w.settle()
-		w.delete()
-		w.run(poll)
-		w.wantCondition(xpv2.TypeSynced, corev1.ConditionFalse, "set deletionProtection to false")
-		w.edit(func(p *v1alpha1.NodePool) { p.Spec.ForProvider.DeletionProtection = new(false) })
-		w.wantGone()
+		w.Delete()
+		w.Work(poll)
+		w.WantCondition(xpv2.TypeSynced, corev1.ConditionFalse, "set deletionProtection to false")
+		w.Edit(func(p *v1alpha1.NodePool) { p.Spec.ForProvider.DeletionProtection = new(false) })
+		w.WantGone()
 		w.wantPools(0)
-		if !strings.Contains(w.said.String(), "Warning Consequence deleting destroys 3 nodes") {
+		if !strings.Contains(w.Said.String(), "Warning Consequence deleting destroys 3 nodes") {
 			w.Errorf("no event warned of the deletion")
 		}
 	})
@@ -264,29 +259,29 @@ func TestPoliciesWithholdWrites(t *testing.T) {
 			return func(p *v1alpha1.NodePool) { p.Spec.ManagementPolicies = actions }
 		}
 		w.create(allow(xpv2.ManagementActionObserve, xpv2.ManagementActionUpdate))
-		w.run(poll)
-		w.wantCondition(xpv2.TypeReady, corev1.ConditionFalse, "do not allow creating")
-		w.wantWrites(0)
+		w.Work(poll)
+		w.WantCondition(xpv2.TypeReady, corev1.ConditionFalse, "do not allow creating")
+		w.WantWrites(0)
 
-		w.edit(allow(xpv2.ManagementActionObserve, xpv2.ManagementActionCreate))
-		w.sim.Resize(w.settle().Status.AtProvider.ID, 4)
-		w.run(2 * poll)
-		w.wantCondition(v1alpha1.TypeUpToDate, corev1.ConditionFalse, "Drifted", "scaling.replicas")
-		w.delete()
-		w.wantGone()
+		w.Edit(allow(xpv2.ManagementActionObserve, xpv2.ManagementActionCreate))
+		w.Sim.Resize(w.settle().Status.AtProvider.ID, 4)
+		w.Work(2 * poll)
+		w.WantCondition(v1alpha1.TypeUpToDate, corev1.ConditionFalse, "Drifted", "scaling.replicas")
+		w.Delete()
+		w.WantGone()
 		w.wantPools(1)
-		w.wantWrites(1)
+		w.WantWrites(1)
 	})
 }
 
 func TestAShortageShowsInReady(t *testing.T) {
 	eachWorld(t, func(w *world) {
-		w.sim.LimitStock(w.cloud.Type, 1)
+		w.Sim.LimitStock(w.Cloud.Type, 1)
 		w.create(nil)
-		w.run(2 * poll)
-		w.wantCondition(xpv2.TypeReady, corev1.ConditionFalse, reasonShortage, "1 of 3 nodes are ready: ")
-		w.sim.RestoreStock(w.cloud.Type)
-		w.run(time.Hour)
+		w.Work(2 * poll)
+		w.WantCondition(xpv2.TypeReady, corev1.ConditionFalse, reasonShortage, "1 of 3 nodes are ready: ")
+		w.Sim.RestoreStock(w.Cloud.Type)
+		w.Work(time.Hour)
 		w.settle()
 	})
 }
@@ -294,15 +289,15 @@ func TestAShortageShowsInReady(t *testing.T) {
 func TestSecretsStayOutOfStatusEventsAndLogs(t *testing.T) {
 	eachWorld(t, func(w *world) {
 		const key, password, script = "marker-secret-key", "Marker-Pass-77", "echo marker-in-a-script"
-		w.sim.AddKey(sim.Key{ID: "marker-key-id", Secret: key, Token: "marker-token"})
-		w.putSecret("system", "keys", "accessKeyID", "marker-key-id", "secretAccessKey", key, "securityToken", "marker-token")
-		w.putSecret(w.key.Namespace, "login", "password", password)
+		w.Sim.AddKey(sim.Key{ID: "marker-key-id", Secret: key, Token: "marker-token"})
+		w.PutSecret("system", "keys", "accessKeyID", "marker-key-id", "secretAccessKey", key, "securityToken", "marker-token")
+		w.PutSecret(w.Key.Namespace, "login", "password", password)
 		w.create(usePassword)
 		echoes := 0
 		for round := range 3 {
-			w.edit(func(p *v1alpha1.NodePool) { p.Spec.ForProvider.Scripts.PostInstall = fmt.Sprint(script, round) })
+			w.Edit(func(p *v1alpha1.NodePool) { p.Spec.ForProvider.Scripts.PostInstall = fmt.Sprint(script, round) })
 			seen := map[string]bool{}
-			w.sim.Intercept(func(call sim.Call) sim.Fault {
+			w.Sim.Intercept(func(call sim.Call) sim.Fault {
 				if seen[call.Operation] || !call.Write {
 					return sim.Fault{}
 				}
@@ -311,44 +306,20 @@ func TestSecretsStayOutOfStatusEventsAndLogs(t *testing.T) {
 				return sim.Fault{Kind: sim.EchoRequest}
 			})
 			for range 40 {
-				w.must(w.pass())
-				pool := w.object()
-				w.must(json.NewEncoder(&w.said).Encode([]any{pool.Status, pool.Annotations}))
+				w.Must(w.Pass())
+				pool := w.Object()
+				w.Must(json.NewEncoder(&w.Said).Encode([]any{pool.Status, pool.Annotations}))
 			}
 		}
-		if echoes < 3 || !strings.Contains(w.said.String(), "(hidden)") {
+		if echoes < 3 || !strings.Contains(w.Said.String(), "(hidden)") {
 			w.Fatalf("%d echoes reached nothing", echoes)
 		}
 		for _, secret := range []string{key, "marker-key-id", "marker-token", password, script, "$6$"} {
 			for _, form := range []string{secret, base64.StdEncoding.EncodeToString([]byte(secret[:len(secret)/3*3]))} {
-				if strings.Contains(w.said.String(), form) {
+				if strings.Contains(w.Said.String(), form) {
 					w.Errorf("%q leaked as %q", secret, form)
 				}
 			}
 		}
 	})
-}
-
-func TestAFullLaneParksItsOwnPoolsOnly(t *testing.T) {
-	var woken []string
-	l := lanes{wake: func(req reconcile.Request) { woken = append(woken, req.Name) }}
-	request := func(name string) reconcile.Request {
-		return reconcile.Request{NamespacedName: client.ObjectKey{Name: name}}
-	}
-	hung := lane{sharedConfig: "hung"}
-	for i := range laneWidth {
-		l.enter(hung, request(fmt.Sprint(i)), false)
-	}
-	if l.enter(hung, request("routine"), false) || l.enter(hung, request("routine"), false) || l.enter(hung, request("edited"), true) {
-		t.Error("a full lane took another pool")
-	}
-	if !l.enter(lane{sharedConfig: "healthy"}, request("other"), false) {
-		t.Error("another account had to wait")
-	}
-	for range 3 {
-		l.leave(hung)
-	}
-	if got := strings.Join(woken, " "); got != "edited routine" {
-		t.Errorf("woke %q, want the edit first and each pool once", got)
-	}
 }

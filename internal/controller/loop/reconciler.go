@@ -1,6 +1,4 @@
-// Package nodepool reconciles NodePools. It translates between Crossplane's
-// managed reconciler and the library's Client, and holds no cloud logic.
-package nodepool
+package loop
 
 import (
 	"context"
@@ -27,21 +25,22 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/connect"
 )
 
-// firstRetry doubles with each failed pass, up to the poll interval.
-const firstRetry = 250 * time.Millisecond
+// FirstRetry doubles with each failed pass, up to the poll interval.
+const FirstRetry = 250 * time.Millisecond
 
 // Options configure a Reconciler.
 type Options struct {
 	Connector *connect.Connector
-	// Poll is how often a pool at rest is checked. It must be the Connector's MaxAge.
+	// Poll is how often an object at rest is checked. It must be the Connector's MaxAge.
 	Poll     time.Duration
 	Log      logging.Logger
 	Recorder event.Recorder
 }
 
 // Reconciler is the managed reconciler, paced by the library's plans.
-type Reconciler struct {
+type Reconciler[T v1alpha1.Managed, S any] struct {
 	Options
+	kind    Kind[T, S]
 	kube    client.Client
 	usage   *resource.ProviderConfigUsageTracker
 	managed reconcile.Reconciler
@@ -52,25 +51,25 @@ type Reconciler struct {
 	paces map[client.ObjectKey]pace
 }
 
-// A pace says when to look at a pool again.
+// A pace says when to look at an object again.
 type pace struct {
 	after time.Duration
-	// resting pools yield to the reconciler's own wish to retry.
+	// resting objects yield to the reconciler's own wish to retry.
 	resting bool
 }
 
 // NewReconciler returns a Reconciler that reads and writes objects through kube.
-func NewReconciler(kube client.Client, options Options) *Reconciler {
-	r := &Reconciler{
-		Options: options, kube: kube, paces: map[client.ObjectKey]pace{},
+func NewReconciler[T v1alpha1.Managed, S any](kind Kind[T, S], kube client.Client, options Options) *Reconciler[T, S] {
+	r := &Reconciler[T, S]{
+		Options: options, kind: kind, kube: kube, paces: map[client.ObjectKey]pace{},
 		usage: resource.NewProviderConfigUsageTracker(kube, &v1alpha1.ProviderConfigUsage{}),
 	}
-	r.managed = managed.NewReconciler(quietManager{kube: kube},
-		resource.ManagedKind(v1alpha1.GroupVersion.WithKind(v1alpha1.NodePoolKind)),
-		managed.WithTypedExternalConnector(managed.TypedExternalConnectorFn[*v1alpha1.NodePool](r.connect)),
+	r.managed = managed.NewReconciler(quietManager{kube: quietClient[T, S]{kube, kind}},
+		resource.ManagedKind(v1alpha1.GroupVersion.WithKind(kind.Name)),
+		managed.WithTypedExternalConnector(managed.TypedExternalConnectorFn[T](r.connect)),
 		managed.WithManagementPolicies(),
 		managed.WithProviderConfigUsageCleaner(r.usage),
-		managed.WithFinalizer(statusKeeper{resource.NewAPIFinalizer(kube, managed.FinalizerName)}),
+		managed.WithFinalizer(statusKeeper[T, S]{resource.NewAPIFinalizer(kube, managed.FinalizerName), kind}),
 		// The cloud assigns ids, so the object's name is no external name.
 		managed.WithInitializers(),
 		// The mark finds a pool after a crash, and the record covers a lagging list.
@@ -84,16 +83,16 @@ func NewReconciler(kube client.Client, options Options) *Reconciler {
 	return r
 }
 
-// Setup adds the controller to a manager.
-func Setup(mgr ctrl.Manager, options Options) error {
-	r := NewReconciler(mgr.GetClient(), options)
+// Setup adds a kind's controller to a manager.
+func Setup[T v1alpha1.Managed, S any](mgr ctrl.Manager, kind Kind[T, S], options Options) error {
+	r := NewReconciler(kind, mgr.GetClient(), options)
 	return ctrl.NewControllerManagedBy(mgr).
-		Named(managed.ControllerName(v1alpha1.NodePoolKind)).
+		Named(managed.ControllerName(kind.Name)).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: workers,
-			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, options.Poll),
+			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](FirstRetry, options.Poll),
 		}).
-		For(&v1alpha1.NodePool{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: editedByOthers})).
+		For(kind.New(), builder.WithPredicates(predicate.Funcs{UpdateFunc: editedByOthers})).
 		WatchesRawSource(source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 			r.lanes.wake = queue.Add
 			return nil
@@ -118,14 +117,15 @@ func editedByOthers(e ctrlevent.UpdateEvent) bool {
 		!maps.Equal(theirs(e.ObjectOld), theirs(e.ObjectNew))
 }
 
-// Reconcile makes one pass over a NodePool.
-func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	pool := &v1alpha1.NodePool{}
-	if err := r.kube.Get(ctx, req.NamespacedName, pool, client.UnsafeDisableDeepCopy); err != nil {
+// Reconcile makes one pass over an object.
+func (r *Reconciler[T, S]) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	object := r.kind.New()
+	if err := r.kube.Get(ctx, req.NamespacedName, object, client.UnsafeDisableDeepCopy); err != nil {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
-	lane := laneOf(pool)
-	if !r.lanes.enter(lane, req, pool.Generation != pool.Status.ObservedGeneration) {
+	lane := laneOf(object)
+	_, status := object.Common()
+	if !r.lanes.enter(lane, req, object.GetGeneration() != status.ObservedGeneration) {
 		return reconcile.Result{RequeueAfter: parkedRetry}, nil
 	}
 	defer r.lanes.leave(lane)
@@ -140,15 +140,15 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 		// The cache may show an object for one more pass after it has gone.
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
-	// A resting pool keeps a retry's backoff, and a longer interval from its annotation.
+	// A resting object keeps a retry's backoff, and a longer interval from its annotation.
 	if !paced || result.IsZero() || next.resting && result.RequeueAfter != r.Poll {
 		return result, nil
 	}
 	return reconcile.Result{RequeueAfter: next.after}, nil
 }
 
-func (r *Reconciler) setPace(pool *v1alpha1.NodePool, next pace) {
+func (r *Reconciler[T, S]) setPace(object T, next pace) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.paces[client.ObjectKeyFromObject(pool)] = next
+	r.paces[client.ObjectKeyFromObject(object)] = next
 }

@@ -1,4 +1,4 @@
-package nodepool
+package loop
 
 import (
 	"slices"
@@ -12,10 +12,10 @@ import (
 
 const (
 	workers = 256
-	// laneWidth is how many workers the pools of one account may hold, so that
+	// laneWidth is how many workers the objects of one account may hold, so that
 	// an account whose calls hang leaves the rest to the others.
 	laneWidth = 32
-	// parkedRetry covers a parked pool whose wake-up went to one that no longer exists.
+	// parkedRetry covers a parked object whose wake-up went to one that no longer exists.
 	parkedRetry = 10 * time.Second
 )
 
@@ -23,14 +23,14 @@ const (
 // tenant cannot take more workers by making more configs.
 type lane struct{ sharedConfig, namespace string }
 
-func laneOf(pool *v1alpha1.NodePool) lane {
-	if ref := pool.ConfigRef(); ref.Kind == v1alpha1.ClusterProviderConfigKind {
+func laneOf(object v1alpha1.Managed) lane {
+	if ref := v1alpha1.ConfigRef(object); ref.Kind == v1alpha1.ClusterProviderConfigKind {
 		return lane{sharedConfig: ref.Name}
 	}
-	return lane{namespace: pool.Namespace}
+	return lane{namespace: object.GetNamespace()}
 }
 
-// lanes parks the pools of a full lane, without holding a worker.
+// lanes parks the objects of a full lane, without holding a worker.
 type lanes struct {
 	wake func(reconcile.Request)
 
@@ -40,7 +40,7 @@ type lanes struct {
 
 type laneState struct {
 	running int
-	// queue may hold pools that have since left parked.
+	// queue may hold objects that have since left parked.
 	queue  []reconcile.Request
 	parked map[reconcile.Request]bool
 }

@@ -1,0 +1,113 @@
+package v1alpha1
+
+import (
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+)
+
+// ClusterAutoscaler holds the autoscaler options of one TKE or CCE cluster. The
+// oldest one for a cluster owns them. Deleting it leaves the autoscaler running.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Namespaced,categories={crossplane,managed}
+// +kubebuilder:printcolumn:name="SYNCED",type=string,JSONPath=`.status.conditions[?(@.type=='Synced')].status`
+// +kubebuilder:printcolumn:name="READY",type=string,JSONPath=`.status.conditions[?(@.type=='Ready')].status`
+// +kubebuilder:printcolumn:name="CLOUD",type=string,JSONPath=`.status.atProvider.cloud`
+// +kubebuilder:printcolumn:name="CLUSTER",type=string,JSONPath=`.spec.forProvider.clusterID`
+// +kubebuilder:printcolumn:name="STATE",type=string,JSONPath=`.status.conditions[?(@.type=='UpToDate')].reason`
+// +kubebuilder:printcolumn:name="AGE",type=date,JSONPath=`.metadata.creationTimestamp`
+type ClusterAutoscaler struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec is what should be.
+	Spec ClusterAutoscalerSpec `json:"spec"`
+	// Status is what is.
+	// +optional
+	Status ClusterAutoscalerStatus `json:"status,omitzero"`
+}
+
+// ClusterAutoscalerSpec is what should be, and how it is managed.
+type ClusterAutoscalerSpec struct {
+	xpv2.ManagedResourceSpec `json:",inline"`
+
+	// ForProvider describes the autoscaler.
+	ForProvider nodepool.AutoscalerSpec `json:"forProvider"`
+}
+
+// ClusterAutoscalerStatus is the autoscaler as last observed.
+type ClusterAutoscalerStatus struct {
+	xpv2.ManagedResourceStatus `json:",inline"`
+
+	// AtProvider is what the cloud reports.
+	// +optional
+	AtProvider nodepool.AutoscalerStatus `json:"atProvider,omitzero"`
+}
+
+// ClusterAutoscalerList is a list of ClusterAutoscalers.
+//
+// +kubebuilder:object:root=true
+type ClusterAutoscalerList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []ClusterAutoscaler `json:"items"`
+}
+
+// Place implements Managed.
+func (a *ClusterAutoscaler) Place() nodepool.Place { return a.Spec.ForProvider.Place }
+
+// Common implements Managed.
+func (a *ClusterAutoscaler) Common() (*xpv2.ManagedResourceSpec, *xpv2.ManagedResourceStatus) {
+	return &a.Spec.ManagedResourceSpec, &a.Status.ManagedResourceStatus
+}
+
+// GetCondition returns the condition of the given type.
+func (a *ClusterAutoscaler) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+	return a.Status.GetCondition(t)
+}
+
+// SetConditions replaces the conditions of the given types.
+func (a *ClusterAutoscaler) SetConditions(conditions ...xpv2.Condition) {
+	a.Status.SetConditions(conditions...)
+}
+
+// GetManagementPolicies returns what the provider may do.
+func (a *ClusterAutoscaler) GetManagementPolicies() xpv2.ManagementPolicies {
+	return a.Spec.ManagementPolicies
+}
+
+// SetManagementPolicies sets what the provider may do.
+func (a *ClusterAutoscaler) SetManagementPolicies(v xpv2.ManagementPolicies) {
+	a.Spec.ManagementPolicies = v
+}
+
+// GetProviderConfigReference returns the object's config.
+func (a *ClusterAutoscaler) GetProviderConfigReference() *xpv2.ProviderConfigReference {
+	return a.Spec.ProviderConfigReference
+}
+
+// SetProviderConfigReference sets the object's config.
+func (a *ClusterAutoscaler) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
+	a.Spec.ProviderConfigReference = v
+}
+
+// GetWriteConnectionSecretToReference returns the connection Secret.
+func (a *ClusterAutoscaler) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
+	return a.Spec.WriteConnectionSecretToReference
+}
+
+// SetWriteConnectionSecretToReference sets the connection Secret.
+func (a *ClusterAutoscaler) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
+	a.Spec.WriteConnectionSecretToReference = v
+}
+
+// GetLastHandledReconcileAt returns the last reconcile request that was served.
+func (a *ClusterAutoscaler) GetLastHandledReconcileAt() string {
+	return a.Status.LastHandledReconcileAt
+}
+
+// SetLastHandledReconcileAt sets the last reconcile request that was served.
+func (a *ClusterAutoscaler) SetLastHandledReconcileAt(v string) { a.Status.LastHandledReconcileAt = v }
