@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
@@ -25,6 +26,7 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/controller/config"
 	"github.com/nodepools/provider-nodepool/internal/controller/loop"
 	"github.com/nodepools/provider-nodepool/internal/controller/nodepool"
+	"github.com/nodepools/provider-nodepool/internal/metrics"
 	"github.com/nodepools/provider-nodepool/pkg/drain"
 )
 
@@ -37,6 +39,7 @@ type Options struct {
 	LeaderElectionNamespace string        `help:"Namespace of the lease. Defaults to the pod's."`
 	MetricsAddress          string        `default:":8080" help:"Where to serve Prometheus metrics; 0 turns them off."`
 	HealthAddress           string        `default:":8081" help:"Where to serve /healthz and /readyz; 0 turns them off."`
+	PprofAddress            string        `help:"Where to serve Go's profiles, if anywhere. They are not authenticated, so choose a loopback address."`
 }
 
 // Run runs the controllers until the context ends.
@@ -56,6 +59,7 @@ func Run(ctx context.Context, restConfig *rest.Config, log logr.Logger, options 
 		Client:                        client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}}}},
 		Metrics:                       metricsserver.Options{BindAddress: options.MetricsAddress},
 		HealthProbeBindAddress:        options.HealthAddress,
+		PprofBindAddress:              options.PprofAddress,
 		LeaderElection:                options.LeaderElection,
 		LeaderElectionID:              "crossplane-leader-election-" + name,
 		LeaderElectionNamespace:       options.LeaderElectionNamespace,
@@ -67,15 +71,19 @@ func Run(ctx context.Context, restConfig *rest.Config, log logr.Logger, options 
 
 	logger := logging.NewLogrLogger(log)
 	recorder := event.NewAPIRecorder(mgr.GetEventRecorderFor(name)) //nolint:staticcheck // crossplane-runtime takes only this kind of recorder.
-	connector := connect.New(connect.NewKubeSource(mgr.GetClient(), options.Poll/6), connect.Options{NewDrainer: drain.FromKubeconfig, MaxAge: options.Poll})
-	shared := loop.Options{Connector: connector, Poll: options.Poll, Log: logger, Recorder: recorder}
+	connector := connect.New(connect.NewKubeSource(mgr.GetClient(), options.Poll/6), connect.Options{
+		NewDrainer: drain.FromKubeconfig, MaxAge: options.Poll, OnCall: metrics.CountCalls(ctrlmetrics.Registry),
+	})
+	fleet := metrics.NewFleet(cachedPools(ctx, mgr.GetCache(), mgr.Elected()), options.Poll)
+	shared := loop.Options{Connector: connector, Poll: options.Poll, Log: logger, Recorder: recorder, Checked: fleet.Checked}
 	if err := errors.Join(
 		config.Setup(mgr, logger, recorder),
 		loop.Setup(mgr, nodepool.Kind, shared),
 		loop.Setup(mgr, attachment.Kind, shared),
 		loop.Setup(mgr, autoscaler.Kind, shared),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
-		mgr.AddReadyzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("objects", ready(mgr.GetCache())),
+		ctrlmetrics.Registry.Register(fleet),
 	); err != nil {
 		return err
 	}

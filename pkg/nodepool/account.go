@@ -72,7 +72,8 @@ type Role struct {
 type Call struct {
 	Cloud     Cloud
 	Operation string
-	Duration  time.Duration
+	// Queued is the wait for the driver's own rate limit, and Duration the call after it.
+	Queued, Duration time.Duration
 	// Err is nil if the call succeeded.
 	Err *CloudError
 }

@@ -73,7 +73,7 @@ func (g *Gate) Do(ctx context.Context, operation string, limit Limit, call func(
 	}
 	g.learn(b, err)
 	if g.onCall != nil {
-		g.onCall(nodepool.Call{Cloud: g.cloud, Operation: operation, Duration: time.Since(start), Err: err})
+		g.onCall(nodepool.Call{Cloud: g.cloud, Operation: operation, Queued: wait, Duration: time.Since(start), Err: err})
 	}
 	if err != nil {
 		return err

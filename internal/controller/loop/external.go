@@ -51,6 +51,9 @@ func (e *external[T, S]) Observe(ctx context.Context, object T) (managed.Externa
 	e.observed, e.req.Record = plan, plan.Record
 	e.setPace(object, paceAfter(plan, err))
 	e.report(object, plan, err)
+	if err == nil && e.Checked != nil {
+		e.Checked(object)
+	}
 	if err == nil && !plan.Due() {
 		err = plan.Blocked
 	}

@@ -35,6 +35,8 @@ type Options struct {
 	Poll     time.Duration
 	Log      logging.Logger
 	Recorder event.Recorder
+	// Checked, if set, hears of each object that has been compared with the cloud.
+	Checked func(v1alpha1.Managed)
 }
 
 // Reconciler is the managed reconciler, paced by the library's plans.

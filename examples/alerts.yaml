@@ -1,0 +1,56 @@
+# Prometheus rules for the provider. docs/monitoring.md explains the metrics.
+# For the Prometheus operator, put `groups` under the spec of a PrometheusRule.
+groups:
+  - name: provider-nodepool
+    rules:
+      - alert: NodePoolProviderAbsent
+        expr: absent(nodepool_stale_pools)
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of the provider is leading, or it is not scraped.
+      - alert: NodePoolsUnchecked
+        expr: nodepool_stale_pools > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} pools say Synced but are not being checked."
+          description: Look for slow or queued cloud calls, and for a provider that is short of CPU.
+      - alert: NodePoolsNotSynced
+        expr: sum by (cloud) (nodepool_pools{synced="false"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} pools on {{ $labels.cloud }} keep failing. Their Synced condition has the cause."
+      - alert: NodePoolsNotReady
+        expr: sum by (cloud) (nodepool_pools{ready="false", state!="Deleting"}) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} pools on {{ $labels.cloud }} lack usable nodes."
+      - alert: NodePoolShortage
+        expr: nodepool_shortages > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.cloud }} gives {{ $value }} pools too few nodes: {{ $labels.kind }}."
+      - alert: NodePoolRolloutStalled
+        expr: nodepool_rollouts{state="Stalled"} > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} rollouts on {{ $labels.cloud }} get no Ready new nodes. The old nodes keep serving."
+      - alert: NodePoolCredentialsRefused
+        expr: sum by (cloud) (rate(nodepool_cloud_calls_total{outcome="denied"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.cloud }} refuses some of the provider's keys or calls."
+      - alert: NodePoolCloudCallsFailing
+        expr: |
+          sum by (cloud) (rate(nodepool_cloud_calls_total{outcome=~"throttled|unknown"}[10m]))
+            / sum by (cloud) (rate(nodepool_cloud_calls_total[10m])) > 0.1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the calls to {{ $labels.cloud }} are throttled or get no usable reply."
