@@ -15,10 +15,14 @@ XPKG = go run ./cluster/xpkg --version='$(VERSION)' --platforms='$(PLATFORMS)' -
 # More flags for `go test`, such as TESTFLAGS='-v -run Import'.
 TESTFLAGS ?=
 
+# Fleet sizes for `make bench`, such as POOLS=1000,10000, and more flags, such as BENCHFLAGS=--profile.
+POOLS      ?= 1000
+BENCHFLAGS ?=
+
 # Lists a checksum for each file that a generator could write.
 CHECKSUMS = find . \( -path ./.git -o -path ./bin -o -path ./_output \) -prune -o -type f -exec cksum {} + | sort -k 3
 
-.PHONY: help build generate check-generated lint test test-race test-live e2e package publish quickstart demo up down clean
+.PHONY: help build generate check-generated lint test test-race test-live e2e bench package publish quickstart demo up down clean
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -50,6 +54,12 @@ test-live: ## Run the conformance suite on a real account. It creates servers.
 e2e: build ## Run the end-to-end tests on a real control plane.
 	@$(TOOL) etcd kube-apiserver kube-controller-manager crossplane crossplane-cli function-patch-and-transform >/dev/null
 	go test -tags e2e -count 1 -p 1 -timeout 40m $(TESTFLAGS) ./cluster/plane/ ./test/packages/ ./test/rollout/ ./test/e2e/...
+
+bench: ## Measure the provider with POOLS pools against its targets. It takes minutes, and needs Linux.
+	@echo "Building the provider as its package holds it. A first run takes minutes ..." >&2
+	@CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/provider
+	@$(TOOL) etcd kube-apiserver >/dev/null
+	@go run ./test/bench --pools='$(POOLS)' $(BENCHFLAGS)
 
 demo: ## Create, edit and delete the same claim on simulated TKE and CCE.
 	@echo "Building the provider, the function and the cloud simulator. A first run takes minutes ..." >&2

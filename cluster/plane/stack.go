@@ -144,11 +144,11 @@ spec:
 // UseSimulator applies the ClusterProviderConfigs "tencent" and "huawei", and
 // their Secrets, for the simulator at url. A test that injects faults serves
 // the simulator itself and passes its URL.
-func (p *Plane) UseSimulator(ctx context.Context, url string) error {
+func (c *Cluster) UseSimulator(ctx context.Context, url string) error {
 	if url == "" {
 		// A config without an endpoint calls the real cloud.
 		return errors.New("the simulator's URL is empty")
 	}
-	return p.Apply(ctx, fmt.Sprintf(simulatedCloud, "tencent", "Tencent", "ap-guangzhou", url)+
+	return c.Apply(ctx, fmt.Sprintf(simulatedCloud, "tencent", "Tencent", "ap-guangzhou", url)+
 		fmt.Sprintf(simulatedCloud, "huawei", "Huawei", "cn-north-4", url))
 }

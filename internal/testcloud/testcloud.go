@@ -67,13 +67,18 @@ func (c Cloud) Spec() nodepool.Spec {
 	}
 }
 
-// Driver returns a driver with the simulator's key that sends everything to the transport.
-func (c Cloud) Driver(t testing.TB, transport http.RoundTripper) nodepool.Driver {
-	t.Helper()
-	driver, err := c.newDriver(nodepool.Account{
+// NewDriver returns a driver with the simulator's key that sends everything to the transport.
+func (c Cloud) NewDriver(transport http.RoundTripper) (nodepool.Driver, error) {
+	return c.newDriver(nodepool.Account{
 		Region: c.Region, Endpoint: Endpoint, Transport: transport,
 		Credentials: nodepool.Credentials{AccessKeyID: sim.AccessKey, SecretAccessKey: sim.SecretKey},
 	})
+}
+
+// Driver is NewDriver for a test.
+func (c Cloud) Driver(t testing.TB, transport http.RoundTripper) nodepool.Driver {
+	t.Helper()
+	driver, err := c.NewDriver(transport)
 	if err != nil {
 		t.Fatal(err)
 	}

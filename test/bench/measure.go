@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/nodepools/provider-nodepool/internal/sim"
+)
+
+const (
+	// refreshPolls is how many polls pass between two reads of the facts that rarely move.
+	refreshPolls   = 10
+	scrapeInterval = 30 * time.Second
+)
+
+// A result is the figures of one fleet.
+type result struct {
+	pools, polls int
+	// restart lasts from the start of the process until every pool is checked.
+	restart time.Duration
+	// The provider's usage before that start, after the restart, after the idle polls and after the changes.
+	stopped, restarted, idled, changed usage
+	edits, notices                     []time.Duration
+}
+
+// eachPoll spreads the restart, which reads all that is otherwise read every
+// ten minutes, over ten polls. That errs high, since a start does more.
+func (r result) eachPoll(spent func(usage) float64) float64 {
+	first, idle := spent(r.restarted), (spent(r.idled)-spent(r.restarted))/float64(r.polls)
+	return (first + (refreshPolls-1)*idle) / refreshPolls
+}
+
+// cpuMillis is for each pool and poll.
+func (r result) cpuMillis() float64 {
+	return r.eachPoll(func(u usage) float64 { return u.cpu.Seconds() * 1000 }) / float64(r.pools)
+}
+
+// calls is for each cluster and poll.
+func (r result) calls(cloud sim.Cloud) float64 {
+	return r.eachPoll(func(u usage) float64 { return float64(u.calls[cloud]) }) / float64(r.pools/poolsPerCluster/2)
+}
+
+func measure(ctx context.Context, pools int, o options) (result, error) {
+	res := result{pools: pools, polls: o.Polls}
+	r, err := newRig(ctx, pools, o.Dir)
+	if err != nil {
+		return res, err
+	}
+	defer r.close()
+	if err := r.populate(ctx); err != nil {
+		return res, err
+	}
+	for _, phase := range []struct {
+		name  string
+		run   func() error
+		after *usage
+	}{
+		{"Stopping the provider", func() error { return r.stop(ctx, &res) }, nil},
+		{"Restarting it", func() error { return r.restart(ctx, &res) }, &res.restarted},
+		{fmt.Sprintf("Watching %d idle poll(s)", o.Polls), func() error { return r.idle(ctx, o) }, &res.idled},
+		{"Editing specs and changing pools in the clouds", func() error { return r.change(ctx, &res) }, &res.changed},
+	} {
+		log.Print(phase.name, " ...")
+		if err = phase.run(); err == nil && phase.after != nil {
+			*phase.after, err = r.usage(ctx)
+		}
+		if err := errors.Join(err, r.Err()); err != nil {
+			return res, fmt.Errorf("%s: %w", phase.name, err)
+		}
+	}
+	return res, nil
+}
+
+func (r *rig) stop(ctx context.Context, res *result) (err error) {
+	if err := r.provider.Terminate(ctx); err != nil {
+		return err
+	}
+	res.stopped.kubeWrites, err = r.kubernetesWrites(ctx)
+	return err
+}
+
+func (r *rig) restart(ctx context.Context, res *result) error {
+	r.clouds.SetRateLimit(0) // The documented limits.
+	r.clouds.SetLatency(latency)
+	r.clouds.Intercept(r.traffic.note)
+	start := time.Now()
+	if err := r.provider.Start(); err != nil {
+		return err
+	}
+	err := r.awaitChecked(ctx, time.Second)
+	res.restart = time.Since(start)
+	return err
+}
+
+// idle scrapes the provider as Prometheus would, and changes nothing.
+func (r *rig) idle(ctx context.Context, o options) error {
+	length, start := time.Duration(o.Polls)*poll, time.Now()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		for at := scrapeInterval; at <= length; at += scrapeInterval {
+			if err := sleep(ctx, time.Until(start.Add(at))); err != nil {
+				return err
+			}
+			if _, err := r.providerMetrics(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if o.Profile {
+		group.Go(func() error {
+			return errors.Join(r.saveProfile(ctx, "cpu.pprof", fmt.Sprintf("profile?seconds=%.0f", length.Seconds())), r.saveProfile(ctx, "heap.pprof", "heap"))
+		})
+	}
+	return group.Wait()
+}
