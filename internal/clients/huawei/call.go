@@ -25,9 +25,10 @@ type service struct {
 }
 
 // Huawei publishes no limits for these calls. Reads were seen refused at 70 a
-// second. The write limit varies by account, so the gate's back-off finds it.
+// second, so no second has over 20.
+// The write limit varies by account, so the gate's back-off finds it.
 var (
-	cceRead  = service{"cce", wire.Limit{Bucket: "cce-read", PerSecond: 20, Burst: 40}}
+	cceRead  = service{"cce", wire.Limit{Bucket: "cce-read", PerSecond: 15, Burst: 5}}
 	cceWrite = service{"cce", wire.Limit{Bucket: "cce-write", PerSecond: 5, Burst: 20}}
 	ecs      = service{"ecs", wire.Limit{Bucket: "ecs", PerSecond: 5, Burst: 10}}
 	iam      = service{"iam", wire.Limit{Bucket: "iam", PerSecond: 5, Burst: 10}}
@@ -64,7 +65,9 @@ func (d *driver) do(ctx context.Context, c call) error {
 // doAs makes a call with the given keys, and unsigned with none.
 func (d *driver) doAs(ctx context.Context, keys wire.Keys, c call) error {
 	c.secrets = slices.Concat(c.secrets, d.secrets(), []string{keys.ID, string(keys.Secret), string(keys.Token)})
-	return d.gate.Do(ctx, c.operation, c.service.limit, func(ctx context.Context) *nodepool.CloudError {
+	limit := c.service.limit
+	limit.Read = c.method == http.MethodGet
+	return d.gate.Do(ctx, c.operation, limit, func(ctx context.Context) *nodepool.CloudError {
 		req, err := c.request(ctx, d.endpoint(c.service), keys)
 		if err != nil {
 			return &nodepool.CloudError{Kind: nodepool.ErrRejected, Message: "the request could not be built"}

@@ -43,7 +43,10 @@ func (s service) action(name string) action { return action{s, name} }
 // limit splits the allowance between rate and burst, so that no second exceeds it.
 func (a action) limit() wire.Limit {
 	burst := a.service.perSecond / 4
-	return wire.Limit{Bucket: a.service.name + ":" + a.name, PerSecond: float64(a.service.perSecond - burst), Burst: burst}
+	return wire.Limit{
+		Bucket: a.service.name + ":" + a.name, PerSecond: float64(a.service.perSecond - burst), Burst: burst,
+		Read: strings.HasPrefix(a.name, "Describe"),
+	}
 }
 
 var rootDomains = map[nodepool.Site]string{

@@ -16,7 +16,11 @@ import (
 const (
 	// maxWait is the longest that a call queues for its turn. Beyond it the
 	// caller is told when to come back, and its worker is free meanwhile.
-	maxWait    = time.Second
+	maxWait = time.Second
+	// maxReadQueue is for a read that only our own limit holds up, as in the
+	// rush after a start. Refusing it would fail pools that are in order.
+	maxReadQueue = 20 * time.Second
+
 	minBackoff = time.Second
 	maxBackoff = time.Minute
 )
@@ -26,6 +30,8 @@ type Limit struct {
 	Bucket    string
 	PerSecond float64
 	Burst     int
+	// Read lets the call queue for longer. A write must follow closely on the read that it was planned from.
+	Read bool
 }
 
 // Gate paces one account's calls, backs off when the cloud throttles them, and
@@ -52,8 +58,8 @@ func NewGate(cloud nodepool.Cloud, account nodepool.Account) *Gate {
 // Do makes one call, within Timeout, if the limit lets it through soon.
 // Otherwise it returns nodepool.ErrThrottled without calling.
 func (g *Gate) Do(ctx context.Context, operation string, limit Limit, call func(context.Context) *nodepool.CloudError) error {
-	b, wait := g.reserve(limit)
-	if wait > maxWait {
+	b, wait, ok := g.reserve(limit)
+	if !ok {
 		return &nodepool.CloudError{Kind: nodepool.ErrThrottled, Operation: operation, Message: "waiting for the account's rate limit", RetryAfter: wait}
 	}
 	if wait > 0 {
@@ -81,22 +87,23 @@ func (g *Gate) Do(ctx context.Context, operation string, limit Limit, call func(
 	return nil
 }
 
-// reserve returns how long the call must wait. It takes a turn only if that is within maxWait.
-func (g *Gate) reserve(limit Limit) (*bucket, time.Duration) {
+// reserve returns how long the call must wait. It takes a turn only if the call may wait so long.
+func (g *Gate) reserve(limit Limit) (b *bucket, wait time.Duration, ok bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	b := g.buckets[limit.Bucket]
+	b = g.buckets[limit.Bucket]
 	if b == nil {
 		b = &bucket{limiter: rate.NewLimiter(rate.Limit(limit.PerSecond), limit.Burst)}
 		g.buckets[limit.Bucket] = b
 	}
 	now := time.Now()
 	turn := b.limiter.ReserveN(now, 1)
-	wait := max(turn.DelayFrom(now), b.closedUntil.Sub(now))
-	if wait > maxWait {
+	queue, closed := turn.DelayFrom(now), b.closedUntil.Sub(now)
+	ok = closed <= maxWait && (queue <= maxWait || limit.Read && queue <= maxReadQueue)
+	if !ok {
 		turn.CancelAt(now)
 	}
-	return b, wait
+	return b, max(queue, closed), ok
 }
 
 func (g *Gate) learn(b *bucket, err *nodepool.CloudError) {

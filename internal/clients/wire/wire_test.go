@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -75,7 +77,7 @@ func TestGatePacesAndBacksOff(t *testing.T) {
 		sent := 0
 		gate := NewGate(nodepool.Tencent, nodepool.Account{OnCall: func(nodepool.Call) { sent++ }})
 		do := func(bucket string, reply *nodepool.CloudError) error {
-			return gate.Do(t.Context(), "Op", Limit{bucket, 10, 1}, func(context.Context) *nodepool.CloudError { return reply })
+			return gate.Do(t.Context(), "Op", Limit{Bucket: bucket, PerSecond: 10, Burst: 1}, func(context.Context) *nodepool.CloudError { return reply })
 		}
 		start := time.Now()
 		for range 21 {
@@ -103,6 +105,29 @@ func TestGatePacesAndBacksOff(t *testing.T) {
 			t.Errorf("another action was held up: %v", err)
 		}
 	})
+}
+
+func TestGateQueuesReadsForLongerThanWrites(t *testing.T) {
+	for read, want := range map[bool]int32{false: 2, true: 21} {
+		synctest.Test(t, func(t *testing.T) {
+			var sent atomic.Int32
+			var calls sync.WaitGroup
+			gate := NewGate(nodepool.Tencent, nodepool.Account{})
+			for range 50 {
+				calls.Go(func() {
+					err := gate.Do(t.Context(), "Op", Limit{PerSecond: 1, Burst: 1, Read: read}, func(context.Context) *nodepool.CloudError { return nil })
+					if err == nil {
+						sent.Add(1)
+					} else if !errors.Is(err, nodepool.ErrThrottled) {
+						t.Error(err)
+					}
+				})
+			}
+			if calls.Wait(); sent.Load() != want {
+				t.Errorf("read %t: %d of 50 calls at once were sent, want %d", read, sent.Load(), want)
+			}
+		})
+	}
 }
 
 func TestKeysAreRenewedEarlyAndOutlastAnOutage(t *testing.T) {
