@@ -29,6 +29,7 @@ type Source interface {
 // Options are passed on to every Client and driver.
 type Options struct {
 	MaxAge    time.Duration
+	Stagger   bool
 	Transport http.RoundTripper
 	OnCall    func(nodepool.Call)
 	// NewDrainer makes a Drainer from a kubeconfig.
@@ -86,7 +87,7 @@ func (c *Connector) Client(ctx context.Context, config Config, region string) (*
 		if err != nil {
 			return nil, err
 		}
-		return nodepool.NewClient(driver, nodepool.Options{MaxAge: c.options.MaxAge}), nil
+		return nodepool.NewClient(driver, nodepool.Options{MaxAge: c.options.MaxAge, Stagger: c.options.Stagger}), nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", config, err)

@@ -24,6 +24,9 @@ type Options struct {
 	// this old, so that one read serves all its pools. It is also the Recheck
 	// of a pool at rest. A write is always planned from a new read.
 	MaxAge time.Duration
+	// Stagger gives each cluster its own moment in every MaxAge at which its
+	// read runs out. Clusters that were first read together then come due apart.
+	Stagger bool
 }
 
 // A Client manages the pools, autoscalers and attached servers of one driver's

@@ -23,6 +23,8 @@ type freshness struct {
 	// after is a tick that the read must have begun after.
 	after  uint64
 	maxAge time.Duration
+	// notBefore, if set, is a time before which the read must not have begun.
+	notBefore time.Time
 	// failureAge, if set, lets a failed read answer for longer than usual.
 	failureAge time.Duration
 }
@@ -35,7 +37,7 @@ func (s stamp) serves(f freshness, came uint64) bool {
 	case s.err != nil:
 		return time.Since(s.failedAt) < cmp.Or(f.failureAge, failureAge)
 	default:
-		return s.tick > f.after && time.Since(s.readAt) < f.maxAge
+		return s.tick > f.after && time.Since(s.readAt) < f.maxAge && !s.readAt.Before(f.notBefore)
 	}
 }
 

@@ -1,7 +1,10 @@
 package nodepool
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"time"
@@ -35,9 +38,19 @@ func (v *visit) maxAge() time.Duration {
 	}
 }
 
+// lastDue returns the cluster's last moment in the stagger up to the given time, or zero without one.
+func (v *visit) lastDue(at time.Time) time.Time {
+	if !v.options.Stagger || v.options.MaxAge <= 0 {
+		return time.Time{}
+	}
+	sum := sha256.Sum256([]byte(v.cluster.id))
+	offset := int64(binary.BigEndian.Uint64(sum[:]) >> 2)
+	return at.Add(-time.Duration(at.UnixNano()+offset) % v.options.MaxAge)
+}
+
 func (v *visit) plan(ctx context.Context, maxAge time.Duration) (Plan, error) {
 	came := v.ticks.Add(1)
-	plan, err := v.planFrom(ctx, freshness{after: v.owner.wrote, maxAge: maxAge})
+	plan, err := v.planFrom(ctx, freshness{after: v.owner.wrote, maxAge: maxAge, notBefore: v.lastDue(time.Now())})
 	// Only a read that began after the question can prove that a pool is absent.
 	if v.seen != nil && v.seen.tick < came && !plan.Exists && (v.req.Intent == Remove || v.req.Record.PoolID != "" || v.req.Record.Attach.State == AttachJoined) {
 		return v.planFrom(ctx, freshness{after: came})
@@ -182,7 +195,11 @@ func (v *visit) learn(p *planner, err error) {
 		o.interval = min(max(p.now.Sub(o.unsettledAt)/4, minRecheck), maxRecheck)
 	}
 	// Counting from the read brings all pools of a cluster back together, to share the next.
-	p.plan.Recheck = max(o.interval-p.now.Sub(p.cluster.readAt), min(o.interval, minRecheck/5))
+	from := p.cluster.readAt
+	if p.plan.Done {
+		from = cmp.Or(v.lastDue(from), from)
+	}
+	p.plan.Recheck = max(o.interval-p.now.Sub(from), min(o.interval, minRecheck/5))
 }
 
 func (v *visit) save(ctx context.Context, record Record) error {
