@@ -4,6 +4,7 @@ package main
 import (
 	"log/slog"
 	"os"
+	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 	"github.com/go-logr/logr"
@@ -25,6 +26,11 @@ func main() {
 		Version    kong.VersionFlag `help:"Print the version."`
 	}
 	cli := kong.Parse(&flags, kong.Description("Crossplane provider for TKE and CCE node pools."), kong.Vars{"version": version.Version})
+
+	// The heap is mostly caches that last, and an idle fleet makes little garbage.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 
 	// logr's verbosity 1 is slog's level -1. Client-go logs bodies only far below it.
 	level := slog.LevelInfo
