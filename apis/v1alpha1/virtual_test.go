@@ -16,7 +16,7 @@ func TestOnlyAVirtualPoolNeedsNoMachineOrSize(t *testing.T) {
 	rules, a := cel.NewValidator(structural, false, celconfig.PerCallLimit), newAdmission(t)
 	for fields, needed := range map[string]bool{``: true, `tencent: {}`: true, `tencent: {type: Native}`: true, `tencent: {type: Virtual}`: false} {
 		for _, missing := range []string{"machine", "scaling"} {
-			pool := newAdmission(t).specWith(t, fields)
+			pool := a.specWith(t, fields)
 			delete(pool, missing)
 			faults, _ := rules.Validate(t.Context(), nil, structural, object{"managementPolicies": []any{"*"}, "forProvider": pool}, nil, celconfig.RuntimeCELCostBudget)
 			_, inLibrary := a.judge(t, pool, pool)

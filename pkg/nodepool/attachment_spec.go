@@ -51,7 +51,7 @@ type AttachmentPool struct {
 	ID string `json:"id,omitempty"`
 
 	// NodePoolRef names a NodePool of the same namespace whose config has the same ownerID.
-	NodePoolRef *NodePoolRef `json:"nodePoolRef,omitempty"`
+	NodePoolRef *PoolRef `json:"nodePoolRef,omitempty"`
 
 	// InheritSettings installs the node with the pool's settings in place of its own. Only TKE can.
 	InheritSettings bool `json:"inheritSettings,omitempty"`
@@ -61,10 +61,10 @@ type AttachmentPool struct {
 	AllowDestroy bool `json:"allowDestroy,omitempty"`
 }
 
-// NodePoolRef names a NodePool in the object's own namespace.
+// PoolRef names a NodePool in the object's own namespace.
 //
 // +kubebuilder:object:generate=true
-type NodePoolRef struct {
+type PoolRef struct {
 	// Name is the NodePool's name.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253

@@ -54,7 +54,7 @@ func (r *rig) host() nodepool.Request {
 	r.ends(nil)
 	host := r.req
 	r.req = guest
-	r.req.Attachment.Pool = &nodepool.AttachmentPool{NodePoolRef: &nodepool.NodePoolRef{Name: "web"}, AllowDestroy: r.cloud.Name == nodepool.Huawei}
+	r.req.Attachment.Pool = &nodepool.AttachmentPool{NodePoolRef: &nodepool.PoolRef{Name: "web"}, AllowDestroy: r.cloud.Name == nodepool.Huawei}
 	r.sim.ResetCalls()
 	return host
 }
@@ -329,7 +329,7 @@ func TestAnAttachmentGoesWithItsCluster(t *testing.T) {
 
 func TestAPoolIsJoinedByReferenceOrByID(t *testing.T) {
 	eachAttachment(t, func(r *rig, spec *nodepool.AttachmentSpec) {
-		spec.Pool = &nodepool.AttachmentPool{NodePoolRef: &nodepool.NodePoolRef{Name: "web"}}
+		spec.Pool = &nodepool.AttachmentPool{NodePoolRef: &nodepool.PoolRef{Name: "web"}}
 		r.stays(nodepool.ErrNotFound, "pool.nodePoolRef")
 		id := r.host().Record.PoolID
 		r.same("the pool", id, r.ends(nil).Attachment.PoolID)

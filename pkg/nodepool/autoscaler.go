@@ -105,7 +105,7 @@ func (p *planner) planAutoscaler(live Autoscaler) error {
 	switch {
 	case live.State == AutoscalerBusy:
 		p.wait(StateUpdating, live.standing())
-		if len(p.plan.Changes) > 0 {
+		if len(p.plan.Changes) > 0 && !p.req.NoUpdate {
 			p.plan.Action = ActionUpdate
 		}
 	case !p.plan.Exists && p.req.NoCreate:

@@ -30,6 +30,7 @@ func TestVendorExamples(t *testing.T) {
 		tke.action("DescribeClusterNodePools"):              &pools,
 		tke.action("DescribeClusters"):                      &clustersReply{},
 		tke.action("CreateClusterVirtualNodePool"):          &createPoolReply{},
+		tke.action("AddExistedInstances"):                   &perServerReply{},
 		tke2022.action("CreateNodePool"):                    &createPoolReply{},
 		tke2022.action("DescribeNodePools"):                 &typedPoolsReply{},
 		describeMachines:                                    &machines,

@@ -19,8 +19,10 @@ func TestAFullLaneParksItsOwnPoolsOnly(t *testing.T) {
 	for i := range laneWidth {
 		l.enter(hung, request(fmt.Sprint(i)), false)
 	}
-	if l.enter(hung, request("routine"), false) || l.enter(hung, request("routine"), false) || l.enter(hung, request("edited"), true) {
-		t.Error("a full lane took another pool")
+	for _, name := range []string{"routine", "routine", "edited"} {
+		if l.enter(hung, request(name), name == "edited") {
+			t.Error("a full lane took another pool")
+		}
 	}
 	if !l.enter(lane{sharedConfig: "healthy"}, request("other"), false) {
 		t.Error("another account had to wait")

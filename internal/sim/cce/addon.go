@@ -15,8 +15,9 @@ import (
 
 const (
 	autoscalerName = "autoscaler"
-	// AddonVersion is the seeded autoscaler's version, and AddonVersion2 the newest that suits a v1.30 cluster.
-	AddonVersion  = "1.30.9"
+	// AddonVersion is the seeded autoscaler's version.
+	AddonVersion = "1.30.9"
+	// AddonVersion2 is the newest stable one that suits a v1.30 cluster.
 	AddonVersion2 = "1.30.18"
 )
 

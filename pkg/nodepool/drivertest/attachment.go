@@ -23,7 +23,7 @@ func Attachment(t *testing.T, driver nodepool.Driver, spec nodepool.AttachmentSp
 		host := newPool(t, driver, *pool)
 		defer host.remove()
 		poolID = host.converge(func(s *nodepool.Spec) { s.Scaling = nodepool.Scaling{Autoscaling: &nodepool.Bounds{Max: 2}} }).Status.ID
-		p.req.Attachment.Pool = &nodepool.AttachmentPool{NodePoolRef: &nodepool.NodePoolRef{Name: host.req.Owner.Name}, AllowDestroy: true}
+		p.req.Attachment.Pool = &nodepool.AttachmentPool{NodePoolRef: &nodepool.PoolRef{Name: host.req.Owner.Name}, AllowDestroy: true}
 	}
 
 	plan := p.converge(nil)
