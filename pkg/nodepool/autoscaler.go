@@ -175,7 +175,8 @@ const (
 const adviceTimeout = 3 * time.Second
 
 // advise adds the advice to an autoscaled pool's plan. One read, even a failed
-// one, serves the whole cluster for ten minutes.
+// one, serves the whole cluster for ten minutes. A throttled one gives no advice,
+// and is tried again in a later pass.
 func (v *visit) advise(ctx context.Context, plan *Plan) {
 	if v.req.Spec.Scaling.Autoscaling == nil || v.req.Intent == Remove {
 		return
@@ -184,6 +185,9 @@ func (v *visit) advise(ctx context.Context, plan *Plan) {
 	defer cancel()
 	f := freshness{maxAge: slowFacts, failureAge: slowFacts}
 	live, err := v.cluster.autoscaler.get(ctx, v.Client, f, func() (Autoscaler, error) { return v.driver.Autoscaler(brief, v.cluster.id) })
+	if errors.Is(err, ErrThrottled) {
+		return
+	}
 	if err != nil {
 		plan.Autoscaling = &Advice{AdviceUnread, "the cluster's autoscaler could not be read: " + err.Error()}
 		return

@@ -290,7 +290,9 @@ func TestAFailedAdviceNeverHoldsAPoolUp(t *testing.T) {
 				})
 				r.autoscaledPool()
 				began := time.Now()
-				if plan := r.ends(nil); !plan.Ready || plan.Autoscaling.Reason != nodepool.AdviceUnread || time.Since(began) > 10*time.Second {
+				plan := r.ends(nil)
+				unread := plan.Autoscaling != nil && plan.Autoscaling.Reason == nodepool.AdviceUnread
+				if !plan.Ready || unread == (fault.Kind == sim.Throttle) || time.Since(began) > 10*time.Second {
 					r.Errorf("after %s: ready %t, advice %+v", time.Since(began), plan.Ready, plan.Autoscaling)
 				}
 				r.same("reads", 1, len(r.calls(r.cloud.AutoscalerCall())))

@@ -3,6 +3,7 @@ package nodepool
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync/atomic"
 	"time"
 )
@@ -25,7 +26,7 @@ type freshness struct {
 	maxAge time.Duration
 	// notBefore, if set, is a time before which the read must not have begun.
 	notBefore time.Time
-	// failureAge, if set, lets a failed read answer for longer than usual.
+	// failureAge, if set, lets a failed read answer for longer than usual, unless it was throttled.
 	failureAge time.Duration
 }
 
@@ -34,6 +35,8 @@ func (s stamp) serves(f freshness, came uint64) bool {
 	switch {
 	case s.tick > came:
 		return true
+	case errors.Is(s.err, ErrThrottled):
+		return time.Since(s.failedAt) < failureAge
 	case s.err != nil:
 		return time.Since(s.failedAt) < cmp.Or(f.failureAge, failureAge)
 	default:

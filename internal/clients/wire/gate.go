@@ -58,7 +58,7 @@ func NewGate(cloud nodepool.Cloud, account nodepool.Account) *Gate {
 // Do makes one call, within Timeout, if the limit lets it through soon.
 // Otherwise it returns nodepool.ErrThrottled without calling.
 func (g *Gate) Do(ctx context.Context, operation string, limit Limit, call func(context.Context) *nodepool.CloudError) error {
-	b, wait, ok := g.reserve(limit)
+	b, wait, ok := g.reserve(ctx, limit)
 	if !ok {
 		return &nodepool.CloudError{Kind: nodepool.ErrThrottled, Operation: operation, Message: "waiting for the account's rate limit", RetryAfter: wait}
 	}
@@ -88,7 +88,7 @@ func (g *Gate) Do(ctx context.Context, operation string, limit Limit, call func(
 }
 
 // reserve returns how long the call must wait. It takes a turn only if the call may wait so long.
-func (g *Gate) reserve(limit Limit) (b *bucket, wait time.Duration, ok bool) {
+func (g *Gate) reserve(ctx context.Context, limit Limit) (b *bucket, wait time.Duration, ok bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	b = g.buckets[limit.Bucket]
@@ -99,7 +99,10 @@ func (g *Gate) reserve(limit Limit) (b *bucket, wait time.Duration, ok bool) {
 	now := time.Now()
 	turn := b.limiter.ReserveN(now, 1)
 	queue, closed := turn.DelayFrom(now), b.closedUntil.Sub(now)
-	ok = closed <= maxWait && (queue <= maxWait || limit.Read && queue <= maxReadQueue)
+	// A queued read must leave the call itself time to end.
+	deadline, hurried := ctx.Deadline()
+	patient := limit.Read && (!hurried || queue+maxWait < deadline.Sub(now))
+	ok = closed <= maxWait && (queue <= maxWait || patient && queue <= maxReadQueue)
 	if !ok {
 		turn.CancelAt(now)
 	}

@@ -108,14 +108,20 @@ func TestGatePacesAndBacksOff(t *testing.T) {
 }
 
 func TestGateQueuesReadsForLongerThanWrites(t *testing.T) {
-	for read, want := range map[bool]int32{false: 2, true: 21} {
+	for _, tc := range []struct {
+		read    bool
+		timeout time.Duration
+		want    int32
+	}{{false, time.Minute, 2}, {true, time.Minute, 21}, {true, 5 * time.Second, 4}} {
 		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), tc.timeout)
+			defer cancel()
 			var sent atomic.Int32
 			var calls sync.WaitGroup
 			gate := NewGate(nodepool.Tencent, nodepool.Account{})
 			for range 50 {
 				calls.Go(func() {
-					err := gate.Do(t.Context(), "Op", Limit{PerSecond: 1, Burst: 1, Read: read}, func(context.Context) *nodepool.CloudError { return nil })
+					err := gate.Do(ctx, "Op", Limit{PerSecond: 1, Burst: 1, Read: tc.read}, func(context.Context) *nodepool.CloudError { return nil })
 					if err == nil {
 						sent.Add(1)
 					} else if !errors.Is(err, nodepool.ErrThrottled) {
@@ -123,8 +129,8 @@ func TestGateQueuesReadsForLongerThanWrites(t *testing.T) {
 					}
 				})
 			}
-			if calls.Wait(); sent.Load() != want {
-				t.Errorf("read %t: %d of 50 calls at once were sent, want %d", read, sent.Load(), want)
+			if calls.Wait(); sent.Load() != tc.want {
+				t.Errorf("%+v: %d of 50 calls at once were sent", tc, sent.Load())
 			}
 		})
 	}

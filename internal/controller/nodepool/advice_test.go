@@ -35,3 +35,26 @@ func TestOnlyAnAutoscaledPoolHasTheAutoscalingCondition(t *testing.T) {
 		}
 	})
 }
+
+func TestThrottledAdviceLeavesTheConditionAndIsReadAgain(t *testing.T) {
+	eachWorld(t, func(w *world) {
+		w.create(func(p *v1alpha1.NodePool) {
+			p.Spec.ForProvider.Scaling = nodepool.Scaling{Autoscaling: &nodepool.Bounds{Min: 1, Max: 3}}
+		})
+		w.settle()
+		w.Sim.EditAutoscaler(w.Cloud.ClusterID, func(a *sim.Autoscaler) {
+			a.Options[testcloud.Pick(w.Cloud, "IsScaleDownEnabled", "scaleDownEnabled")] = json.RawMessage("true")
+		})
+		w.Sim.Intercept(func(call sim.Call) sim.Fault {
+			if call.Operation == w.Cloud.AutoscalerCall() {
+				return sim.Fault{Kind: sim.Throttle}
+			}
+			return sim.Fault{}
+		})
+		w.Work(12 * poll)
+		w.WantCondition(v1alpha1.TypeAutoscaling, corev1.ConditionFalse, "ScaleDownOff")
+		w.Sim.Intercept(nil)
+		w.Work(2 * poll)
+		w.WantCondition(v1alpha1.TypeAutoscaling, corev1.ConditionTrue, "Working")
+	})
+}
