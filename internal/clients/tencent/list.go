@@ -1,6 +1,7 @@
 package tencent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,12 +12,26 @@ import (
 )
 
 func (d driver) List(ctx context.Context, clusterID string) ([]nodepool.Pool, error) {
-	records, typed, err := d.records(ctx, clusterID)
-	if err != nil {
+	var (
+		reads    errgroup.Group
+		groups   map[string]scalingGroup
+		launches map[string]launchConfiguration
+	)
+	// An edit waits for this read, so the pools' other two parts are fetched while their types are.
+	records, typed, err := d.records(ctx, clusterID, func(listed []poolRecord) {
+		groupIDs, launchIDs := partIDs(listed)
+		reads.Go(func() (err error) { groups, err = d.groups(ctx, groupIDs); return err })
+		reads.Go(func() (err error) { launches, err = d.launches(ctx, launchIDs); return err })
+	})
+	if err := cmp.Or(err, reads.Wait()); err != nil {
 		return nil, err
 	}
-	regular, err := d.assemble(ctx, clusterID, records)
-	if err != nil {
+
+	regular := make([]nodepool.Pool, len(records))
+	for i, record := range records {
+		regular[i] = parts{record, groups[record.GroupID], launches[record.LaunchConfigurationID]}.pool(clusterID)
+	}
+	if err := d.explainShortages(ctx, regular); err != nil {
 		return nil, err
 	}
 	var others []nodepool.Pool
@@ -31,9 +46,7 @@ func (d driver) List(ctx context.Context, clusterID string) ([]nodepool.Pool, er
 	return append(regular, others...), nil
 }
 
-// assemble joins the records of regular pools with their other two parts.
-func (d driver) assemble(ctx context.Context, clusterID string, records []poolRecord) ([]nodepool.Pool, error) {
-	var groupIDs, launchIDs []string
+func partIDs(records []poolRecord) (groupIDs, launchIDs []string) {
 	for _, record := range records {
 		if record.GroupID != "" {
 			groupIDs = append(groupIDs, record.GroupID)
@@ -42,25 +55,7 @@ func (d driver) assemble(ctx context.Context, clusterID string, records []poolRe
 			launchIDs = append(launchIDs, record.LaunchConfigurationID)
 		}
 	}
-	var (
-		reads    errgroup.Group
-		groups   map[string]scalingGroup
-		launches map[string]launchConfiguration
-	)
-	reads.Go(func() (err error) { groups, err = d.groups(ctx, groupIDs); return err })
-	reads.Go(func() (err error) { launches, err = d.launches(ctx, launchIDs); return err })
-	if err := reads.Wait(); err != nil {
-		return nil, err
-	}
-
-	pools := make([]nodepool.Pool, len(records))
-	for i, record := range records {
-		pools[i] = parts{record, groups[record.GroupID], launches[record.LaunchConfigurationID]}.pool(clusterID)
-	}
-	if err := d.explainShortages(ctx, pools); err != nil {
-		return nil, err
-	}
-	return pools, nil
+	return groupIDs, launchIDs
 }
 
 // regular tells regular pools from native and virtual ones, which have no
@@ -71,10 +66,12 @@ func (p poolRecord) regular() bool {
 }
 
 // records returns TKE's records of the cluster's regular pools, and of all its others.
-func (d driver) records(ctx context.Context, clusterID string) (regular []poolRecord, others []typedPool, err error) {
+// Between its two calls it shows onListed what the first one gave.
+func (d driver) records(ctx context.Context, clusterID string, onListed func([]poolRecord)) (regular []poolRecord, others []typedPool, err error) {
 	var reply poolsReply
 	// The first call has no pages, and may list pools of any type without saying which.
 	if err = d.call(ctx, tke.action("DescribeClusterNodePools"), poolsRequest{clusterID}, &reply); err == nil {
+		onListed(reply.NodePoolSet.items)
 		others, err = d.typedPools(ctx, clusterID)
 	}
 	if err := d.orAbsent(ctx, clusterID, err, len(reply.NodePoolSet.items)+len(others) == 0); err != nil {

@@ -74,6 +74,6 @@ func (d driver) Delete(ctx context.Context, pool nodepool.Pool) error {
 }
 
 func (d driver) gone(ctx context.Context, pool nodepool.Pool) bool {
-	regular, others, err := d.records(ctx, pool.Spec.ClusterID)
+	regular, others, err := d.records(ctx, pool.Spec.ClusterID, func([]poolRecord) {})
 	return errors.Is(err, nodepool.ErrClusterNotFound) || err == nil && !slices.Contains(slices.Concat(idsOf(regular), idsOf(others)), pool.Status.ID)
 }
