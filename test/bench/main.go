@@ -52,9 +52,9 @@ func main() {
 		cli.FatalIfErrorf(err)
 		results = append(results, r)
 	}
-	text, allMet := report(results)
+	text, passed := report(results)
 	fmt.Print(text)
-	if !allMet {
+	if !passed {
 		os.Exit(1)
 	}
 }

@@ -1,0 +1,2 @@
+// Package scale times the library on small and large inputs, through the real drivers.
+package scale
