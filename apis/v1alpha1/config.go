@@ -79,7 +79,7 @@ type AssumeRole struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:scope=Namespaced,categories={crossplane,provider,nodepool}
+// +kubebuilder:resource:scope=Namespaced,categories={crossplane,provider}
 // +kubebuilder:printcolumn:name="CLOUD",type=string,JSONPath=`.spec.cloud`
 // +kubebuilder:printcolumn:name="REGION",type=string,JSONPath=`.spec.region`
 // +kubebuilder:printcolumn:name="USERS",type=integer,JSONPath=`.status.users`
@@ -120,7 +120,7 @@ type LocalCredentials struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:scope=Cluster,categories={crossplane,provider,nodepool}
+// +kubebuilder:resource:scope=Cluster,categories={crossplane,provider}
 // +kubebuilder:printcolumn:name="CLOUD",type=string,JSONPath=`.spec.cloud`
 // +kubebuilder:printcolumn:name="REGION",type=string,JSONPath=`.spec.region`
 // +kubebuilder:printcolumn:name="USERS",type=integer,JSONPath=`.status.users`
@@ -211,7 +211,7 @@ type Allow struct {
 // which keeps the config from being deleted.
 //
 // +kubebuilder:object:root=true
-// +kubebuilder:resource:scope=Namespaced,categories={crossplane,provider,nodepool}
+// +kubebuilder:resource:scope=Namespaced,categories={crossplane,provider}
 // +kubebuilder:printcolumn:name="CONFIG-KIND",type=string,JSONPath=`.providerConfigRef.kind`
 // +kubebuilder:printcolumn:name="CONFIG",type=string,JSONPath=`.providerConfigRef.name`
 // +kubebuilder:printcolumn:name="RESOURCE",type=string,JSONPath=`.resourceRef.name`

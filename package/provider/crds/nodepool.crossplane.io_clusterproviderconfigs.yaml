@@ -11,7 +11,6 @@ spec:
     categories:
     - crossplane
     - provider
-    - nodepool
     kind: ClusterProviderConfig
     listKind: ClusterProviderConfigList
     plural: clusterproviderconfigs

@@ -11,7 +11,6 @@ spec:
     categories:
     - crossplane
     - provider
-    - nodepool
     kind: ProviderConfig
     listKind: ProviderConfigList
     plural: providerconfigs

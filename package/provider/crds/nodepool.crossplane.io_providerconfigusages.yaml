@@ -11,7 +11,6 @@ spec:
     categories:
     - crossplane
     - provider
-    - nodepool
     kind: ProviderConfigUsage
     listKind: ProviderConfigUsageList
     plural: providerconfigusages
