@@ -38,19 +38,17 @@ func (c *Connector) Request(ctx context.Context, object v1alpha1.Managed, remove
 			return nil, req, fmt.Errorf("annotation %s: %w", v1alpha1.AnnotationRecord, err)
 		}
 	}
-	if err := c.addSpec(ctx, &req, object); err != nil {
-		return nil, req, err
-	}
+	c.addSpec(ctx, &req, object)
 	client, err := c.Client(ctx, config, object.Place().Region)
 	return client, req, err
 }
 
-func (c *Connector) addSpec(ctx context.Context, req *nodepool.Request, object v1alpha1.Managed) error {
+func (c *Connector) addSpec(ctx context.Context, req *nodepool.Request, object v1alpha1.Managed) {
 	switch o := object.(type) {
 	case *v1alpha1.NodePool:
 		req.Spec, req.AdoptID, req.TransferFrom = o.Spec.ForProvider, AdoptID(o), o.Annotations[v1alpha1.AnnotationTransferFrom]
 		if c.addDrainer(req); req.Intent == nodepool.Ensure {
-			return c.addPassword(ctx, req, &req.Spec.Login)
+			req.Unresolved = c.addPassword(ctx, req, &req.Spec.Login)
 		}
 	case *v1alpha1.ClusterAutoscaler:
 		req.Autoscaler = new(o.Spec.ForProvider)
@@ -59,7 +57,6 @@ func (c *Connector) addSpec(ctx context.Context, req *nodepool.Request, object v
 		// Only the attach itself needs the password, and the library says so if it is missing then.
 		_ = c.addPassword(ctx, req, &req.Attachment.Login)
 	}
-	return nil
 }
 
 // AdoptID returns the external name if the user set it. The id that the

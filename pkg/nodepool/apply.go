@@ -35,7 +35,7 @@ func (v *visit) apply(ctx context.Context, maxAge time.Duration) (Plan, error) {
 		o.recall.refused(fields, err, now)
 	case len(fields) > 0:
 		o.recall.wrote(plan.Changes, fields, now)
-		o.recall.last, o.recall.lastAt = plan.next, now
+		o.recall.took(plan.next, now)
 		o.unsettledAt, o.interval = now, minRecheck
 	}
 	plan.Recheck = o.interval
@@ -80,7 +80,7 @@ func (v *visit) create(ctx context.Context, next *createStep) error {
 	}
 
 	before, sending := v.record, v.here
-	sending.PoolID, sending.Proof = before.PoolID, before.Proof
+	sending.PoolID, sending.Proof, sending.Transferred = before.PoolID, before.Proof, before.Transferred
 	sending.Creating = PendingCreate{SentAt: time.Now().Unix() + 1, Generation: next.generation}
 	if err := v.save(ctx, sending); err != nil {
 		cl.unclaim(next.spec.Name)

@@ -1,6 +1,7 @@
 package nodepool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -93,7 +94,7 @@ func (c *Client) Converge(ctx context.Context, req Request, progress func(Plan, 
 			maxAge = max(min(minRecheck<<min(failures, 8), maxRecheck), RetryAfter(err))
 			failures++
 		case plan.Done:
-			return plan, plan.Blocked
+			return plan, cmp.Or(plan.Blocked, plan.failed)
 		default:
 			failures = 0
 		}
@@ -134,7 +135,7 @@ func (c *Client) visit(ctx context.Context, req Request, work func(*visit) (Plan
 		return plan, err
 	}
 
-	v := &visit{Client: c, req: req, hash: req.Owner.Hash(), key: identity.Key, cluster: c.cluster(req.Spec.ClusterID), record: req.Record}
+	v := &visit{Client: c, req: req, hash: req.Owner.Hash(), key: identity.Key, accountKey: identity.Key, cluster: c.cluster(req.Spec.ClusterID), record: req.Record}
 	if v.key == nil {
 		v.key = req.Key
 	}

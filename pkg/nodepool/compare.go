@@ -18,7 +18,7 @@ type comparison struct {
 	digest string
 	// changes leave out the size.
 	changes []Change
-	// keepsMachine means that the pool's types meet the spec's machine size.
+	// keepsMachine means that the pool's types meet a machine size that its mark does not name yet.
 	keepsMachine bool
 }
 
@@ -33,7 +33,7 @@ func (p *planner) compare(pool Pool) (*comparison, error) {
 	c := &comparison{pool: pool, live: pool.Spec, want: p.rules.canonical(p.req.Spec)}
 	c.live.Labels, c.marks = splitMarks(pool.Spec.Labels)
 	c.live.Taints = sortedTaints(pool.Spec.Taints)
-	c.history, c.digest = parseHistory(c.marks[templateLabel]), p.rules.templateDigest(&c.want)
+	c.history, c.digest = parseHistory(c.marks[templateLabel]), p.rules.templateDigest(&c.want, &c.live)
 
 	if len(p.req.IgnoreTagPrefixes) > 0 {
 		_, others := splitByPrefix(c.live.Tags, p.req.IgnoreTagPrefixes)
@@ -68,8 +68,13 @@ func (p *planner) resolveMachine(c *comparison) ([]Change, error) {
 		return nil, &need{kind: needOffers, spec: p.rules.overlay(c.live, c.want, fieldsOf(p.rules.diff(&c.want, &c.live)))}
 	}
 	c.want.Machine = Machine{InstanceTypes: types}
-	if c.marks[machineLabel] == machine.size() || len(types) > 0 && machine.keeps(p.offers, types[0], c.marks[machineLabel]) {
-		c.keepsMachine = true
+	if c.marks[machineLabel] == machine.size() {
+		return nil, nil
+	}
+	keeps := func(instanceType string) bool { return machine.keeps(p.offers, instanceType, c.marks[machineLabel]) }
+	if len(types) > 0 && keeps(types[0]) {
+		c.want.Machine.InstanceTypes = filter(types, keeps)
+		c.keepsMachine = len(c.want.Machine.InstanceTypes) == len(types)
 		return nil, nil
 	}
 	chosen, unmet := machine.choose(p.offers, p.rules.ResolvedTypes)
@@ -86,14 +91,14 @@ func (c *comparison) needsNewPool() []Change {
 
 // update returns the write that changes the given fields and leaves the pool with the given marks.
 func (c *comparison) update(rules *Rules, fields []Field, marks map[string]string) *Update {
-	target := rules.overlay(c.live, c.want, fields)
-	target.Labels = merged(target.Labels, marks)
 	if !maps.Equal(marks, c.marks) {
 		fields = append([]Field{FieldMarks}, fields...)
 	}
 	if len(fields) == 0 {
 		return nil
 	}
+	target := rules.overlay(c.live, c.want, fields)
+	target.Labels = merged(target.Labels, marks)
 	return &Update{Pool: c.pool, Target: target, Changed: fields, Autoscaling: c.want.Scaling.Autoscaling}
 }
 

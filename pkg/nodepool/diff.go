@@ -57,6 +57,12 @@ func (r *Rules) diff(want, live *Spec) []Change {
 		change := Change{Field: u.field, Reach: r.reach(u.field, want, live)}
 		change.From, change.To = u.show(from, to), u.show(to, from)
 		change.outdates = change.Reach == ReachNewNodes && !u.noRoll
+		if u.field == FieldSubnets && len(live.Network.SubnetIDs) > 0 {
+			// Adding a subnet leaves every node where the spec allows it to be.
+			change.outdates = change.outdates && slices.ContainsFunc(live.Network.SubnetIDs, func(id string) bool {
+				return !slices.Contains(want.Network.SubnetIDs, id)
+			})
+		}
 		changes = append(changes, change)
 	}
 	return changes

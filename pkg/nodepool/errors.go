@@ -39,6 +39,8 @@ var (
 	ErrMoved = errors.New("the pool is somewhere else")
 	// ErrNotHonoured means that the cloud accepts a value and then reports another.
 	ErrNotHonoured = errors.New("not honoured by the cloud")
+	// ErrNodesFailed means that the pool lacks ready nodes, and the cloud is making no more.
+	ErrNodesFailed = errors.New("nodes have failed")
 	// ErrProtected means that deletion protection is on.
 	ErrProtected = errors.New("deletion protection is on")
 	// ErrNoConsent means that the next step could erase or destroy a server, and the spec does not allow that.

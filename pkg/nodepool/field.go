@@ -20,6 +20,7 @@ const (
 	FieldInstanceTypes Field = "machine.instanceTypes"
 	FieldReplicas      Field = "scaling.replicas"
 	FieldAutoscaling   Field = "scaling.autoscaling"
+	FieldSubnets       Field = "network.subnetIDs"
 	FieldKeyPair       Field = "login.keyPair"
 	FieldDataDisks     Field = "dataDisks"
 	FieldLabels        Field = "labels"

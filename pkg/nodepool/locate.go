@@ -30,10 +30,25 @@ func (h holding) lastGeneration() int {
 	return last
 }
 
+// checkCopies fails if two pools share a mark and not a name. A repeated create
+// gives one name; another is a copy made in the console, whose nodes are not ours to destroy.
+func (h holding) checkCopies() error {
+	for i, pool := range h.pools {
+		for _, twin := range h.pools[:i] {
+			if markOf(twin) == markOf(pool) && twin.Spec.Name != pool.Spec.Name && pool.State != PoolDeleting {
+				return fmt.Errorf("%w: pool %s has the mark of %s and looks like a copy of it; remove its label %s, or delete it, in the cloud",
+					ErrConflict, pool.Status.ID, twin.Status.ID, OwnerLabel)
+			}
+		}
+	}
+	return nil
+}
+
 // locate finds the owner's pools, or the one pool that it may take on. With
 // neither it returns nothing, or an error if a create would be wrong.
 func (p *planner) locate() (holding, error) {
 	if own := p.cluster.byOwner[p.hash]; len(own) > 0 {
+		name := cmp.Or(p.req.Spec.Name, p.req.Owner.Name)
 		rank := func(last bool) int {
 			if last {
 				return 1
@@ -45,6 +60,7 @@ func (p *planner) locate() (holding, error) {
 				cmp.Compare(rank(a.State == PoolDeleting), rank(b.State == PoolDeleting)),
 				cmp.Compare(markOf(b).generation, markOf(a).generation),
 				cmp.Compare(rank(a.Status.ID != p.record.PoolID), rank(b.Status.ID != p.record.PoolID)),
+				cmp.Compare(rank(a.Spec.Name != name), rank(b.Spec.Name != name)),
 				cmp.Compare(a.Status.ID, b.Status.ID),
 			)
 		})}, nil
@@ -58,18 +74,30 @@ func (p *planner) locate() (holding, error) {
 	if p.req.Intent == Remove {
 		return holding{}, nil
 	}
-	if p.req.AdoptID != "" || p.req.TransferFrom != "" {
+	if p.req.AdoptID != "" || p.transferFrom() != "" {
 		pool, err := p.named()
 		if err != nil {
 			return holding{}, err
 		}
+		if from := markOf(pool).hash; from != "" && len(p.cluster.byOwner[from]) > 1 && p.req.Intent == Ensure {
+			return holding{}, fmt.Errorf("%w: the owner of pool %s has several pools; let its rollout finish first", ErrConflict, pool.Status.ID)
+		}
 		return holding{pools: []Pool{pool}, unmarked: true}, nil
 	}
-	if listed {
+	if listed || p.record.Taken {
+		p.plan.Record.Taken = p.record.Taken || markOf(*recorded).hash != ""
 		return holding{}, fmt.Errorf("%w: pool %s no longer carries this object's mark; adopt or transfer it again, or delete the object",
-			ErrConflict, recorded.Status.ID)
+			ErrConflict, p.record.PoolID)
 	}
 	return holding{}, nil
+}
+
+// transferFrom is the request's, until it has been served.
+func (p *planner) transferFrom() string {
+	if p.req.TransferFrom == p.record.Transferred {
+		return ""
+	}
+	return p.req.TransferFrom
 }
 
 // named finds the pool that the request asks to adopt or to transfer.
@@ -92,7 +120,7 @@ func (p *planner) named() (Pool, error) {
 		return Pool{}, fmt.Errorf("%w: cluster %s has no pool with the id %.64q; to create one, remove the external name",
 			ErrNotFound, p.req.Spec.ClusterID, p.req.AdoptID)
 	}
-	if mark := pool.Spec.Labels[OwnerLabel]; mark != "" && mark != p.req.TransferFrom {
+	if mark := pool.Spec.Labels[OwnerLabel]; mark != "" && mark != p.transferFrom() {
 		return Pool{}, fmt.Errorf("%w: pool %s has another owner's mark, %s; to take it over, transfer from that mark", ErrConflict, pool.Status.ID, mark)
 	}
 	return *pool, nil
@@ -113,8 +141,9 @@ func nameTaken(name string) error {
 }
 
 func (p *planner) proof(poolID string) string {
-	if p.key == nil {
+	// The owner can read Request.Key and write the record, so only the account's key will do.
+	if p.accountKey == nil {
 		return ""
 	}
-	return seal(p.key, "pool", p.hash, poolID)
+	return seal(p.accountKey, "pool", p.hash, poolID)
 }

@@ -41,6 +41,8 @@ type Plan struct {
 	Recheck time.Duration `json:"-"`
 
 	next *step
+	// failed names the nodes that will never be ready.
+	failed error
 }
 
 // Due reports whether [Client.Apply] has a step to take now.
@@ -78,6 +80,7 @@ const (
 	StateNeedsNewPool  State = "NeedsNewPool"
 	StateDrifted       State = "Drifted"
 	StateRefused       State = "Refused"
+	StateConflict      State = "Conflict"
 	StateDuplicate     State = "Duplicate"
 	StateFailed        State = "Failed"
 

@@ -31,6 +31,9 @@ func (p *planner) planRemove() error {
 		p.block(fmt.Errorf("%w: set deletionProtection to false to delete the pool", ErrProtected))
 		return nil
 	}
+	if err := p.checkCopies(); err != nil {
+		return err
+	}
 	if p.leftovers == nil {
 		return &need{kind: needLeftovers, pools: standing}
 	}

@@ -5,7 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 )
+
+// bootPatience is how long nodes may be missing before they are looked at one by one.
+const bootPatience = 2 * time.Minute
 
 // planUpdate works on a pool in this order: the mark, the fields, the record
 // of which nodes are outdated, and last the nodes and the size, so that new
@@ -32,6 +37,8 @@ func (p *planner) planUpdate(pool Pool) error {
 		p.plan.Action, p.plan.Rollout = ActionNone, nil
 		if len(p.plan.Changes) > 0 {
 			p.plan.State, p.plan.Message = StateDrifted, "differs in "+joinFields(p.plan.Changes)+"; the management policies do not allow updates"
+		} else if p.unmarked {
+			p.plan.State, p.plan.Message = StateDrifted, "the pool is not adopted, and will not be deleted with the object, until the management policies allow Update"
 		}
 		return nil
 	case pool.State == PoolBusy:
@@ -55,8 +62,36 @@ func (p *planner) planUpdate(pool Pool) error {
 	}
 	p.resize(pool, p.req.Spec.Scaling.sizeFor(pool))
 	if nodes := pool.Status.Nodes; p.createPending() || nodes.Ready != nodes.Desired || nodes.Total != nodes.Desired {
-		p.waiting = true
+		return p.awaitNodes(pool)
 	}
+	return nil
+}
+
+// awaitNodes waits for the pool's nodes, unless all that are missing have
+// failed. Nodes are listed only once they have had time to boot.
+func (p *planner) awaitNodes(pool Pool) error {
+	p.waiting = true
+	if p.plan.next != nil || p.createPending() || p.plan.Status.Shortage != nil || p.unsettledFor < bootPatience {
+		return nil
+	}
+	if p.nodes == nil {
+		return &need{kind: needNodes, pools: p.pools}
+	}
+	nodes := p.nodes[pool.Status.ID]
+	var failed []string
+	for _, node := range nodes {
+		if node.State == NodeFailed {
+			failed = append(failed, node.ID)
+		}
+	}
+	running := count(nodes, func(n Node) bool { return n.State == NodeRunning })
+	if len(failed) == 0 || len(nodes) != pool.Status.Nodes.Desired || running+len(failed) != len(nodes) {
+		return nil
+	}
+	slices.Sort(failed)
+	p.waiting = false
+	p.plan.failed = fmt.Errorf("%w: %s; repair or delete them in the cloud", ErrNodesFailed, strings.Join(failed[:min(len(failed), 5)], ", "))
+	p.plan.Status.Shortage = &Shortage{Kind: ShortageOther, Message: p.plan.failed.Error()}
 	return nil
 }
 
@@ -79,6 +114,8 @@ func (p *planner) weigh(c *comparison) {
 		case change.Waits != "":
 		case change.Reach == ReachNewPool && p.whyNotRolling() != "":
 			change.Waits = "needs a new pool: " + p.whyNotRolling() + "; else create another NodePool, or revert the edit"
+		case change.Reach == ReachNewPool && p.req.NoCreate:
+			change.Waits = "needs a new pool, and the management policies do not allow Create"
 		case err != nil:
 			change.Waits = err.Error()
 			p.plan.Blocked = cmp.Or(p.plan.Blocked, fmt.Errorf("%s: %w", change.Field, err))
@@ -145,6 +182,7 @@ func (p *planner) present(c *comparison, r *rollout) {
 // standing names the most pressing way in which the pool is not as its spec says.
 func (p *planner) standing(c *comparison, applicable []Change) (State, string) {
 	outdated, waiting := p.plan.Status.Nodes.Outdated, c.needsNewPool()
+	named := p.cluster.byID[p.req.AdoptID]
 	twins := filter(p.pools[1:], func(pool Pool) bool { return pool.State != PoolDeleting && markOf(pool) == markOf(c.pool) })
 	switch {
 	case p.unmarked:
@@ -153,6 +191,10 @@ func (p *planner) standing(c *comparison, applicable []Change) (State, string) {
 		return StateRefused, p.plan.Blocked.Error()
 	case len(applicable) > 0:
 		return StateUpdating, "changing " + joinFields(applicable)
+	case named != nil && markOf(*named).hash != p.hash && !p.req.Fenced:
+		return StateConflict, fmt.Sprintf("the external name is pool %s, and this object already has pool %s; use another object for it", named.Status.ID, c.pool.Status.ID)
+	case p.checkCopies() != nil:
+		return StateDuplicate, p.checkCopies().Error()
 	case len(twins) > 0:
 		return StateDuplicate, fmt.Sprintf("pool %s has the same mark as %s and is not managed; delete it in the cloud", twins[0].Status.ID, c.pool.Status.ID)
 	case p.req.Spec.UpdateStrategy.Paused && p.req.Spec.UpdateStrategy.Type == RollingUpdate && (outdated > 0 || len(waiting) > 0):
@@ -207,6 +249,8 @@ func (p *planner) planFields(c *comparison) error {
 	}
 	if c.keepsMachine {
 		marks[machineLabel] = p.req.Spec.Machine.size()
+	} else if slices.Contains(fields, FieldInstanceTypes) {
+		delete(marks, machineLabel)
 	}
 	template, err := p.nextHistory(c)
 	if err != nil {
@@ -229,6 +273,11 @@ func (p *planner) nextHistory(c *comparison) (history, error) {
 	}
 	if c.templateUnsettled() {
 		return h, nil
+	}
+	if h.left == p.liveDigest(c) {
+		// The change never landed, so it outdates no node.
+		h.changing = false
+		return h.renamed(c.digest), nil
 	}
 	if p.nodes == nil {
 		return h, &need{kind: needNodes, pools: p.pools}

@@ -12,12 +12,15 @@ import (
 // facts is all that a plan depends on. The planner calls nothing: when it
 // lacks a fact that costs a call, it says so and is run again.
 type facts struct {
-	rules   *Rules
-	req     Request
-	hash    string
-	key     []byte
-	now     time.Time
-	cluster *snapshot
+	rules *Rules
+	req   Request
+	hash  string
+	// key is the account's or else the request's.
+	key, accountKey []byte
+	now             time.Time
+	// unsettledFor is how long the pool has been on the move.
+	unsettledFor time.Duration
+	cluster      *snapshot
 	// here is a record of the place being looked at, and record the one so far.
 	here, record Record
 	recall       recall
@@ -112,7 +115,7 @@ func (p *planner) observe() {
 	record := p.here
 	record.PoolID, record.Creating = pool.Status.ID, *pending
 	if !p.unmarked {
-		record.Proof = p.proof(record.PoolID)
+		record.Proof, record.Transferred = p.proof(record.PoolID), p.req.TransferFrom
 	} else if p.record.PoolID == record.PoolID {
 		record.Proof = p.record.Proof
 	}
@@ -219,6 +222,9 @@ func (p *planner) planEnsure() error {
 
 // check adds to the cloud's rules what the request must supply for its spec.
 func (p *planner) check(spec Spec, create bool) error {
+	if p.req.Unresolved != nil {
+		return p.req.Unresolved
+	}
 	faults := p.rules.Check(spec, create)
 	if spec.Login.PasswordSecretRef != nil && spec.Login.Password == "" {
 		faults.Add("login.passwordSecretRef", "the password is empty")
@@ -289,7 +295,7 @@ func (p *planner) create(spec Spec, generation int, marks map[string]string) {
 	canonical := p.rules.canonical(p.req.Spec)
 	marks = merged(marks, map[string]string{
 		OwnerLabel:    mark{p.hash, generation}.String(),
-		templateLabel: p.rules.templateDigest(&canonical),
+		templateLabel: p.rules.templateDigest(&canonical, &spec),
 	})
 	put(marks, machineLabel, p.req.Spec.Machine.size())
 	put(marks, passwordLabel, p.passwordDigest())
@@ -322,6 +328,8 @@ func (p *planner) take(what Field, next *step) {
 		p.block(err)
 	} else if p.recall.awaiting(next, p.now) {
 		p.waiting = true
+	} else if p.recall.futile(next, p.now) {
+		p.block(fmt.Errorf("%s: %w: it accepts the write and the pool stays as it is", strings.Trim(string(what), "()"), ErrNotHonoured))
 	} else {
 		p.plan.next = next
 	}

@@ -35,6 +35,8 @@ type recall struct {
 
 	last   *step
 	lastAt time.Time
+	// lastCount is how often in a row that very step was taken.
+	lastCount int
 
 	// password is the digest last written, to passwordPool.
 	password, passwordPool string
@@ -137,6 +139,18 @@ func (r *recall) ignored(change Change, now time.Time) error {
 		return nil
 	}
 	return fmt.Errorf("%w: it accepts %q and then reports %q; put a value that it keeps in the spec", ErrNotHonoured, change.To, change.From)
+}
+
+func (r *recall) took(next *step, now time.Time) {
+	if !reflect.DeepEqual(r.last, next) {
+		r.lastCount = 0
+	}
+	r.last, r.lastAt, r.lastCount = next, now, r.lastCount+1
+}
+
+// futile reports whether the cloud keeps accepting this size or update with no effect at all.
+func (r *recall) futile(next *step, now time.Time) bool {
+	return (next.scale != nil || next.update != nil) && r.lastCount >= maxTries && now.Sub(r.lastAt) < ignoredRetry && reflect.DeepEqual(r.last, next)
 }
 
 // awaiting reports whether this very step was just taken and the pool does not show it yet.

@@ -46,6 +46,10 @@ type Request struct {
 	// secret. A spec with a password needs one of the two.
 	Key []byte
 
+	// Unresolved is why the spec's password could not be read. It is reported
+	// once the pool has been looked for, so that the status and the record stay current.
+	Unresolved error
+
 	// Drainer reaches the pool's cluster, and is needed if the spec has Drain.
 	// It is called only when nodes are to be removed.
 	Drainer func(context.Context) (Drainer, error)
@@ -93,6 +97,11 @@ type Record struct {
 	// Proof shows that the pool carried the owner's mark, should someone remove it.
 	Proof string `json:"proof,omitempty"`
 
+	// Transferred is the Request.TransferFrom that has been served. It takes no second pool.
+	Transferred string `json:"transferred,omitempty"`
+	// Taken means that the pool went to another owner, so its absence calls for no create.
+	Taken bool `json:"taken,omitempty"`
+
 	// Creating is a create or an attach that has been sent and whose result has not been seen.
 	Creating PendingCreate `json:"creating,omitzero"`
 
@@ -128,7 +137,7 @@ func (r Record) checkPlace(here Record, transferring bool) error {
 		{"ownerID", r.OwnerID, here.OwnerID},
 	} {
 		if part.then != part.now {
-			return fmt.Errorf("%w: %s was %q when the pool was bound and is now %q; restore the earlier credentials or config",
+			return fmt.Errorf("%w: %s was %q when the pool was bound and is now %q; restore the earlier credentials or config, or drop the record to leave that pool behind",
 				ErrMoved, part.name, part.then, part.now)
 		}
 	}

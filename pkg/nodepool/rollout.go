@@ -44,21 +44,23 @@ func (p *planner) newRollout(target *comparison) *rollout {
 	return r
 }
 
-// standingPools returns the older pools that are not being deleted, then the target.
-func (r *rollout) standingPools() []Pool {
-	return append(filter(r.older(), func(pool Pool) bool { return pool.State != PoolDeleting }), r.target.pool)
+// standingOlder returns the older pools that are not being deleted.
+func (r *rollout) standingOlder() []Pool {
+	return filter(r.older(), func(pool Pool) bool { return pool.State != PoolDeleting })
 }
 
+func (r *rollout) standingPools() []Pool { return append(r.standingOlder(), r.target.pool) }
+
 // ordered is how many nodes the pools have asked the cloud for.
-func (r *rollout) ordered() int {
+func (r *rollout) ordered() int { return r.orderedByOlder() + r.target.pool.Status.Nodes.Desired }
+
+func (r *rollout) orderedByOlder() int {
 	total := 0
-	for _, pool := range r.standingPools() {
+	for _, pool := range r.standingOlder() {
 		total += pool.Status.Nodes.Desired
 	}
 	return total
 }
-
-func (r *rollout) orderedByOlder() int { return r.ordered() - r.target.pool.Status.Nodes.Desired }
 
 // most is how many nodes the spec allows.
 func (r *rollout) most() int {
@@ -81,6 +83,8 @@ func (p *planner) whyNotRolling() string {
 		return "set updateStrategy.type to RollingUpdate to replace the nodes"
 	case strategy.Paused:
 		return "set updateStrategy.paused to false"
+	case p.checkCopies() != nil:
+		return p.checkCopies().Error()
 	}
 	return ""
 }

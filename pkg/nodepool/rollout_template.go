@@ -29,11 +29,16 @@ func (p *planner) departing(c *comparison) history {
 		}
 	}
 	h := c.history
-	if h.current == unknownDigest || h.current == p.rules.templateDigest(&open) {
-		h = h.renamed(p.rules.templateDigest(&named))
+	if h.current == unknownDigest || h.current == p.rules.templateDigest(&open, &c.live) {
+		h = h.renamed(p.rules.templateDigest(&named, &c.live))
 	}
-	h.changing = true
+	h.changing, h.left = true, p.liveDigest(c)
 	return h
+}
+
+// liveDigest tells whether the pool's template has moved. It is as long as a label has room for.
+func (p *planner) liveDigest(c *comparison) string {
+	return p.rules.templateDigest(new(p.rules.overlay(c.live, c.want, nil)), &c.live)[:5]
 }
 
 // renamed gives the current template another digest. The same nodes stay outdated.

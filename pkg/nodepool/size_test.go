@@ -1,6 +1,8 @@
 package nodepool_test
 
 import (
+	"context"
+	"strings"
 	"testing"
 	"time"
 
@@ -93,5 +95,78 @@ func TestShortageIsReportedAndPasses(t *testing.T) {
 		same(f, "pool", after.Status.ID, plan.Status.ID)
 		same(f, "ready, with no shortage", after.Ready && after.Status.Shortage == nil, true)
 		f.wantWrites(0)
+	})
+}
+
+func TestOnlyNewBoundsScaleAnAutoscaledPoolIn(t *testing.T) {
+	eachCloud(t, func(f *fixture) {
+		if f.cloud.Name == nodepool.Tencent {
+			f.Skip("TKE keeps the count within the bounds")
+		}
+		f.autoscale(2, 4)
+		f.sim.Resize(f.converge().Status.ID, 6)
+		f.wantQuiet()
+		says(f, strings.Join(f.plan().Warnings, "\n"), "6 nodes", "above its max of 4")
+		f.autoscale(2, 5)
+		same(f, "size", f.converge().Status.Nodes.Total, 5)
+	})
+}
+
+func TestAMachineSizeResolvesToATypeThatGivesNodes(t *testing.T) {
+	eachCloud(t, func(f *fixture) {
+		f.spec.Machine = nodepool.Machine{CPU: new(2), MemoryGiB: new(4)}
+		same(f, "ready nodes", f.converge().Status.Nodes.Ready, 3)
+	})
+}
+
+func TestAMachineSizeDropsFallbacksOfAnotherSize(t *testing.T) {
+	eachCloud(t, func(f *fixture) {
+		if f.cloud.Name == nodepool.Tencent {
+			f.Skip("TKE takes no fallback of another size")
+		}
+		f.autoscale(1, 3)
+		f.spec.Network.Zones = []string{sim.HuaweiZone}
+		for range 2 {
+			f.spec.Machine = nodepool.Machine{InstanceTypes: []string{f.cloud.Type, f.cloud.LargeType}}
+			f.converge()
+			f.spec.Machine = nodepool.Machine{CPU: new(2), MemoryGiB: new(4)}
+			same(f, "types", f.converge().Status.InstanceTypes, []string{f.cloud.Type})
+		}
+	})
+}
+
+func TestAFailedNodeIsNamedAndEndsTheWait(t *testing.T) {
+	eachCloud(t, func(f *fixture) {
+		f.converge()
+		f.sim.FailBoots(f.cloud.ClusterID, true)
+		f.spec.Scaling.Replicas = new(4)
+		first, _ := f.try()
+		failed := f.pool().Nodes[3].ID
+		f.fails(nodepool.ErrNodesFailed, failed)
+		same(f, "status", f.plan().Status, first.Status)
+		same(f, "ready", first.Ready, false)
+
+		f.sim.FailBoots(f.cloud.ClusterID, false)
+		f.sim.DeleteNode(failed)
+		same(f, "ready nodes", f.converge().Status.Nodes.Ready, 4)
+	})
+}
+
+// deaf accepts every size and does nothing.
+type deaf struct {
+	nodepool.Driver
+	calls int
+}
+
+func (d *deaf) Scale(context.Context, nodepool.Pool, nodepool.Size) error { d.calls++; return nil }
+
+func TestASizeThatTheCloudIgnoresIsReportedNotRewritten(t *testing.T) {
+	eachCloud(t, func(f *fixture) {
+		f.converge()
+		driver := &deaf{Driver: f.cloud.Driver(f, f.sim)}
+		f.client, f.spec.Scaling.Replicas = nodepool.NewClient(driver, nodepool.Options{}), new(4)
+		f.fails(nodepool.ErrNotHonoured, "size")
+		f.fails(nodepool.ErrNotHonoured, "size")
+		same(f, "tries", driver.calls, 3)
 	})
 }

@@ -211,7 +211,8 @@ type Bounds struct {
 //
 // +kubebuilder:object:generate=true
 type Network struct {
-	// SubnetIDs are the nodes' subnets in order of preference. On TKE they also decide the zones.
+	// SubnetIDs are the nodes' subnets in order of preference. On TKE they also
+	// decide the zones. Only removing one makes nodes outdated.
 	// +kubebuilder:validation:MaxItems=20
 	// +listType=atomic
 	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a == b))",message="an entry is repeated"

@@ -15,6 +15,7 @@ func TestStoredFormatsStayTheSame(t *testing.T) {
 	rules := &Rules{Fields: map[Field]Support{"os": {Reach: ReachNewNodes}, "labels": {Reach: ReachRunningNodes}}}
 	record, err := json.Marshal(Record{
 		Object: "team-a/web", OwnerID: "blue", Cloud: Tencent, Region: "r", Account: "1", ClusterID: "c", PoolID: "p", Proof: "f",
+		Transferred: "t", Taken: true,
 		Creating: PendingCreate{SentAt: 5, Generation: 2},
 	})
 	if err != nil {
@@ -23,10 +24,10 @@ func TestStoredFormatsStayTheSame(t *testing.T) {
 	for _, c := range [][2]string{
 		{mark{hash, 2}.String(), "c20ee3fb146f65e16321f613-2"},
 		{passwordDigest([]byte("key"), hash, Login{Password: "secret"}), "944bcf0c066a0cb9981ff807"},
-		{rules.templateDigest(&Spec{OS: "linux", Labels: Labels{"a": "b"}}), "41be5fb1"},
-		{history{"0a0b0c0d", true, []era{{"0", 1798761600}}}.String(), "0a0b0c0d_0.tqxpc0_x"},
+		{rules.templateDigest(&Spec{OS: "linux", Labels: Labels{"a": "b"}}, &Spec{}), "41be5fb1"},
+		{history{"0a0b0c0d", true, "1a2b3", []era{{"0", 1798761600}}}.String(), "0a0b0c0d_0.tqxpc0_x1a2b3"},
 		{Machine{CPU: new(4), MemoryGiB: new(8)}.size(), "4c-8g-0gpu-amd64"},
-		{string(record), `{"object":"team-a/web","ownerID":"blue","cloud":"Tencent","region":"r","account":"1","clusterID":"c","poolID":"p","proof":"f","creating":{"sentAt":5,"generation":2}}`},
+		{string(record), `{"object":"team-a/web","ownerID":"blue","cloud":"Tencent","region":"r","account":"1","clusterID":"c","poolID":"p","proof":"f","transferred":"t","taken":true,"creating":{"sentAt":5,"generation":2}}`},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %s, want %s", c[0], c[1])
@@ -46,7 +47,7 @@ func TestHistoryFitsALabelThroughManyEdits(t *testing.T) {
 	for i := range 9 {
 		nodes = append(nodes, Node{Created: start.Add(time.Duration(i) * time.Hour)})
 		h = h.closed(strings.Repeat(string(rune('1'+i)), 8), nodes)
-		h.changing = true
+		h.changing, h.left = true, "1a2b3"
 		if problems := content.IsLabelValue(h.String()); len(problems) > 0 {
 			t.Fatalf("%s: %v", h, problems)
 		}

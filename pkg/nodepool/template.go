@@ -19,7 +19,9 @@ type history struct {
 	// current is the digest of the spec that the template was last made to match.
 	current  string
 	changing bool
-	eras     []era // oldest first
+	// left is a short digest of the live template when the change began.
+	left string
+	eras []era // oldest first
 }
 
 // An era holds the nodes created after the era before it, up to and including until.
@@ -36,7 +38,7 @@ const (
 	maxEras = 3
 )
 
-// parseHistory reads "digest[_digest.until]...[_x]". It skips what it cannot
+// parseHistory reads "digest[_digest.until]...[_xleft]". It skips what it cannot
 // read, since a doubt must not make nodes outdated.
 func parseHistory(value string) history {
 	if value == "" {
@@ -49,7 +51,9 @@ func parseHistory(value string) history {
 		if until, err := strconv.ParseInt(time, 36, 64); err == nil {
 			h.eras = append(h.eras, era{digest, until})
 		}
-		h.changing = h.changing || part == changingFlag
+		if left, ok := strings.CutPrefix(part, changingFlag); ok {
+			h.changing, h.left = true, left
+		}
 	}
 	return h
 }
@@ -60,7 +64,7 @@ func (h history) String() string {
 		parts = append(parts, e.digest+"."+strconv.FormatInt(e.until, 36))
 	}
 	if h.changing {
-		parts = append(parts, changingFlag)
+		parts = append(parts, changingFlag+h.left)
 	}
 	return strings.Join(parts, "_")
 }
@@ -109,10 +113,10 @@ func (h history) closed(digest string, nodes []Node) history {
 
 // templateDigest covers what a canonical spec says about how nodes are made.
 // Fields that are left out add nothing, so it survives new fields in the model.
-func (r *Rules) templateDigest(spec *Spec) string {
+func (r *Rules) templateDigest(spec, live *Spec) string {
 	var parts []string
 	for _, u := range units {
-		if value := u.in(spec); !u.control && !u.noRoll && !off(value) && r.usualReach(u.field, spec, &Spec{}) == ReachNewNodes {
+		if value := u.in(spec); !u.control && !u.noRoll && !off(value) && r.usualReach(u.field, spec, live) == ReachNewNodes {
 			parts = append(parts, string(u.field)+"="+compact(value.Interface()))
 		}
 	}

@@ -14,11 +14,11 @@ import (
 // and carries out the planner's step.
 type visit struct {
 	*Client
-	req     Request
-	hash    string
-	key     []byte
-	cluster *cluster
-	owner   *owner
+	req             Request
+	hash            string
+	key, accountKey []byte
+	cluster         *cluster
+	owner           *owner
 	// here is a record of the place being looked at, and record the one so far.
 	here, record Record
 	drainer      Drainer
@@ -94,7 +94,11 @@ func (v *visit) planFrom(ctx context.Context, f freshness) (Plan, error) {
 func (v *visit) factsFrom(s *snapshot) *facts {
 	v.seen = s
 	v.owner.recall.forgetOnEdit(v.req.subject())
-	return &facts{rules: v.rules, req: v.req, hash: v.hash, key: v.key, now: time.Now(), cluster: s, here: v.here, record: v.record, recall: v.owner.recall}
+	now := time.Now()
+	return &facts{
+		rules: v.rules, req: v.req, hash: v.hash, key: v.key, accountKey: v.accountKey, cluster: s, here: v.here, record: v.record,
+		now: now, unsettledFor: now.Sub(cmp.Or(v.owner.unsettledAt, now)), recall: v.owner.recall,
+	}
 }
 
 // conclude learns from a plan and stores its record.
@@ -184,9 +188,14 @@ func (v *visit) learn(p *planner, err error) {
 	}
 
 	switch {
+	case p.plan.failed != nil:
+		// It stays unsettled, so that the next plan looks at the nodes again.
+		o.interval = v.options.MaxAge
 	case p.plan.Done:
-		o.unsettledAt, o.interval = time.Time{}, v.options.MaxAge
-		o.recall.last, o.recall.holding = nil, nil
+		o.unsettledAt, o.interval, o.recall.holding = time.Time{}, v.options.MaxAge, nil
+		if p.plan.Blocked == nil {
+			o.recall.last = nil
+		}
 	case o.unsettledAt.IsZero():
 		o.unsettledAt, o.interval = p.now, minRecheck
 	case p.now.Sub(o.unsettledAt) > slowFacts:

@@ -3,6 +3,7 @@ package loop
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
@@ -56,6 +57,10 @@ func (e *external[T, S]) Observe(ctx context.Context, object T) (managed.Externa
 	}
 	if err == nil && !plan.Due() {
 		err = plan.Blocked
+	}
+	// After an error the managed reconciler adds no finalizer, and a deletion would leave the pool behind.
+	if err != nil && plan.Exists && !meta.WasDeleted(object) {
+		err = errors.Join(err, e.finalizer.AddFinalizer(ctx, object))
 	}
 	return managed.ExternalObservation{ResourceExists: plan.Exists, ResourceUpToDate: !plan.Due()}, err
 }

@@ -42,11 +42,12 @@ type Options struct {
 // Reconciler is the managed reconciler, paced by the library's plans.
 type Reconciler[T v1alpha1.Managed, S any] struct {
 	Options
-	kind    Kind[T, S]
-	kube    client.Client
-	usage   *resource.ProviderConfigUsageTracker
-	managed reconcile.Reconciler
-	lanes   lanes
+	kind      Kind[T, S]
+	kube      client.Client
+	usage     *resource.ProviderConfigUsageTracker
+	managed   reconcile.Reconciler
+	finalizer resource.Finalizer
+	lanes     lanes
 
 	// paces carries a pass's pace out through the managed reconciler, which has no place for it.
 	mu    sync.Mutex
@@ -64,14 +65,15 @@ type pace struct {
 func NewReconciler[T v1alpha1.Managed, S any](kind Kind[T, S], kube client.Client, options Options) *Reconciler[T, S] {
 	r := &Reconciler[T, S]{
 		Options: options, kind: kind, kube: kube, paces: map[client.ObjectKey]pace{},
-		usage: resource.NewProviderConfigUsageTracker(kube, &v1alpha1.ProviderConfigUsage{}),
+		usage:     resource.NewProviderConfigUsageTracker(kube, &v1alpha1.ProviderConfigUsage{}),
+		finalizer: statusKeeper[T, S]{resource.NewAPIFinalizer(kube, managed.FinalizerName), kind},
 	}
 	r.managed = managed.NewReconciler(quietManager{kube: quietClient[T, S]{kube, kind}},
 		resource.ManagedKind(v1alpha1.GroupVersion.WithKind(kind.Name)),
 		managed.WithTypedExternalConnector(managed.TypedExternalConnectorFn[T](r.connect)),
 		managed.WithManagementPolicies(),
 		managed.WithProviderConfigUsageCleaner(r.usage),
-		managed.WithFinalizer(statusKeeper[T, S]{resource.NewAPIFinalizer(kube, managed.FinalizerName), kind}),
+		managed.WithFinalizer(r.finalizer),
 		// The cloud assigns ids, so the object's name is no external name.
 		managed.WithInitializers(),
 		// The mark finds a pool after a crash, and the record covers a lagging list.

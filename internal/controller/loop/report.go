@@ -16,7 +16,6 @@ import (
 // The reasons that are the controller's own. The rest are the library's states.
 const (
 	reasonInvalidSpec = "InvalidSpec"
-	reasonConflict    = "Conflict"
 	reasonNotFound    = "NotFound"
 	reasonConsequence = "Consequence"
 )
@@ -80,7 +79,7 @@ func upToDate(plan nodepool.Plan, err error) xpv2.Condition {
 	case errors.As(err, new(nodepool.Faults)):
 		reason = reasonInvalidSpec
 	case errors.Is(err, nodepool.ErrConflict):
-		reason = reasonConflict
+		reason = string(nodepool.StateConflict)
 	case errors.Is(err, nodepool.ErrNotFound) || errors.Is(err, nodepool.ErrClusterNotFound):
 		reason = reasonNotFound
 	}

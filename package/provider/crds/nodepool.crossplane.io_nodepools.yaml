@@ -747,8 +747,9 @@ spec:
                         - message: an entry is repeated
                           rule: self.all(a, self.exists_one(b, a == b))
                       subnetIDs:
-                        description: SubnetIDs are the nodes' subnets in order of
-                          preference. On TKE they also decide the zones.
+                        description: |-
+                          SubnetIDs are the nodes' subnets in order of preference. On TKE they also
+                          decide the zones. Only removing one makes nodes outdated.
                         items:
                           description: ID is a cloud's id or name of something, such
                             as a subnet or an instance type.
