@@ -183,8 +183,10 @@ func TestVendorExamples(t *testing.T) {
 		})
 	}
 
-	d, _, pool := livePool{}.open(t, reply{body: example("list-nodes-response")}, reply{status: 400, body: example("error-400-captured")})
-	pool.Status.ID = "eu-de-01#s1.medium#EulerOS 2.5"
+	// The example's node is in no pool.
+	listed := strings.Replace(example("list-nodes-response"), "eu-de-01#s1.medium#EulerOS 2.5", "its-pool", 1)
+	d, _, pool := livePool{}.open(t, reply{body: listed}, reply{status: 400, body: example("error-400-captured")})
+	pool.Status.ID = "its-pool"
 	nodes, err := d.Nodes(t.Context(), pool)
 	if err != nil || len(nodes) != 1 || nodes[0].Created.Year() != 2020 || nodes[0].State != nodepool.NodeRunning {
 		t.Errorf("got nodes %+v and %v, want one that runs since 2020", nodes, err)
