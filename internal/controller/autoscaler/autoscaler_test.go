@@ -205,8 +205,8 @@ func TestFaults(t *testing.T) {
 	for _, cloud := range testcloud.All {
 		t.Run(string(cloud.Name), func(t *testing.T) {
 			t.Parallel()
-			looptest.EachFault(t, Kind, cloud, life)
-			looptest.RandomFaults(t, Kind, cloud, life)
+			looptest.EachFault(t, Kind, cloud, looptest.All, life)
+			looptest.RandomFaults(t, Kind, cloud, looptest.All, life)
 		})
 	}
 }

@@ -33,7 +33,8 @@ func (r *Reconciler[T, S]) connect(ctx context.Context, object T) (managed.Typed
 		}, nil
 	}
 	// A namespace that is being deleted takes no new usage, and that must not stop the deletion.
-	if err := r.usage.Track(ctx, object); err != nil && !meta.WasDeleted(object) {
+	// A usage that already exists is the last pass's, which the cache does not show yet.
+	if err := r.usage.Track(ctx, object); client.IgnoreAlreadyExists(err) != nil && !meta.WasDeleted(object) {
 		return nil, fmt.Errorf("tracking the use of the provider config: %w", err)
 	}
 	client, req, err := r.Connector.Request(ctx, object, meta.WasDeleted(object))

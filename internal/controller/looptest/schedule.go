@@ -22,7 +22,31 @@ import (
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
-var seeds = flag.Int("seeds", 200, "how many random fault schedules to run on each cloud")
+var (
+	seeds = flag.Int("seeds", 200, "how many random fault schedules there are for each life")
+	whole = flag.Bool("whole", false, "run every schedule of the lives that are otherwise sampled")
+)
+
+// A Sample says that one schedule in so many is run.
+type Sample int
+
+// The samples. Quarter shares no factor with the number of faults, so each fault still comes up.
+const (
+	All     Sample = 1
+	Quarter Sample = 4
+)
+
+func (s Sample) stride() int {
+	switch {
+	case testing.Short():
+		// The race detector slows a schedule tenfold, and learns nothing from the rest.
+		return 20
+	case *whole:
+		return 1
+	default:
+		return int(s)
+	}
+}
 
 // A fault is something that goes wrong at one cloud call or Kubernetes write.
 type fault struct {
@@ -178,12 +202,11 @@ func run[T v1alpha1.Managed, S any](t *testing.T, name string, kind loop.Kind[T,
 }
 
 // EachFault lives the life once for each fault at each cloud call and Kubernetes write.
-func EachFault[T v1alpha1.Managed, S any](t *testing.T, kind loop.Kind[T, S], cloud testcloud.Cloud, life Life[T, S]) {
+func EachFault[T v1alpha1.Managed, S any](t *testing.T, kind loop.Kind[T, S], cloud testcloud.Cloud, sample Sample, life Life[T, S]) {
 	count := 0
 	for at, possible := range run(t, "NoFault", kind, cloud, sim.Options{}, life) {
 		for i, f := range possible {
-			// The race detector slows a schedule tenfold, and learns nothing from the rest.
-			if count++; testing.Short() && count%20 != 0 {
+			if count++; count%sample.stride() != 0 {
 				continue
 			}
 			run(t, fmt.Sprint(at, "-", f.name), kind, cloud, sim.Options{}, func(s *Schedule[T, S]) error {
@@ -197,16 +220,12 @@ func EachFault[T v1alpha1.Managed, S any](t *testing.T, kind loop.Kind[T, S], cl
 			})
 		}
 	}
-	t.Logf("%d schedules", count)
+	t.Logf("%d schedules", count/sample.stride())
 }
 
 // RandomFaults lives the life under seeded mixes of faults. Each run is named after its seed.
-func RandomFaults[T v1alpha1.Managed, S any](t *testing.T, kind loop.Kind[T, S], cloud testcloud.Cloud, life Life[T, S]) {
-	count := *seeds
-	if testing.Short() {
-		count /= 10
-	}
-	for seed := range uint64(count) {
+func RandomFaults[T v1alpha1.Managed, S any](t *testing.T, kind loop.Kind[T, S], cloud testcloud.Cloud, sample Sample, life Life[T, S]) {
+	for seed := range uint64(*seeds / sample.stride()) {
 		run(t, fmt.Sprint("seed=", seed), kind, cloud, sim.Options{Alternate: seed%2 == 1}, func(s *Schedule[T, S]) error {
 			s.randomize(seed)
 			return life(s)
