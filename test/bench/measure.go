@@ -92,7 +92,7 @@ func (r *rig) restart(ctx context.Context, res *result) error {
 	if err := r.provider.Start(); err != nil {
 		return err
 	}
-	err := r.awaitChecked(ctx, time.Second)
+	err := r.awaitChecked(ctx)
 	res.restart = time.Since(start)
 	return err
 }

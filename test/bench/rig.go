@@ -76,14 +76,11 @@ func (r *rig) populate(ctx context.Context) (err error) {
 	if r.provider, err = r.StartProvider(ctx, "provider", "--pprof-address="+r.pprofAddress); err != nil {
 		return err
 	}
-	if err := r.awaitChecked(ctx, time.Second); err != nil {
+	if err := r.awaitChecked(ctx); err != nil {
 		return err
 	}
-	// A config's usage gets its finalizer in a pool's second pass, which a restart brings forward.
-	if err := errors.Join(r.provider.Terminate(ctx), r.provider.Start()); err != nil {
-		return err
-	}
-	if err := r.awaitChecked(ctx, time.Second); err != nil {
+	// A config's usage gets its finalizer in a pool's second pass.
+	if err := sleep(ctx, poll); err != nil {
 		return err
 	}
 	return r.awaitQuiet(ctx)
@@ -104,7 +101,9 @@ func (r *rig) install(ctx context.Context) error {
 }
 
 // awaitChecked waits until this run of the provider has found every pool in order.
-func (r *rig) awaitChecked(ctx context.Context, interval time.Duration) error {
+func (r *rig) awaitChecked(ctx context.Context) error {
+	// A scrape costs the provider more with a larger fleet.
+	interval := max(time.Second, time.Duration(r.size())*time.Second/2000)
 	return r.await(ctx, interval, func() error {
 		page, err := r.providerMetrics(ctx)
 		if err != nil {
