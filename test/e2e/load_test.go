@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -39,13 +38,10 @@ func TestPoolsAtRestCostNoKubernetesWrite(t *testing.T) {
 // kubernetesWrites returns the provider's own counts of its requests, which,
 // unlike resource versions, include the writes that change nothing.
 func kubernetesWrites(t *testing.T) []string {
-	reply, err := http.Get("http://" + shared.Provider.MetricsAddress + "/metrics")
-	must(t, err)
-	defer reply.Body.Close()
-	metrics, err := io.ReadAll(reply.Body)
+	metrics, err := fetch(shared.Provider.MetricsAddress, "/metrics")
 	must(t, err)
 	var counts []string
-	for line := range strings.Lines(string(metrics)) {
+	for line := range strings.Lines(metrics) {
 		if strings.HasPrefix(line, "rest_client_requests_total{") && !strings.Contains(line, `method="GET"`) {
 			counts = append(counts, line)
 		}
