@@ -324,13 +324,14 @@ func put(marks map[string]string, key, value string) {
 
 // take makes the step the next one, unless the cloud has just refused its like.
 func (p *planner) take(what Field, next *step) {
-	if err := p.recall.refusal(what, p.now); err != nil {
+	switch err := p.recall.refusal(what, p.now); {
+	case err != nil:
 		p.block(err)
-	} else if p.recall.awaiting(next, p.now) {
+	case p.recall.awaiting(next, p.now):
 		p.waiting = true
-	} else if p.recall.futile(next, p.now) {
+	case p.recall.futile(next, p.now):
 		p.block(fmt.Errorf("%s: %w: it accepts the write and the pool stays as it is", strings.Trim(string(what), "()"), ErrNotHonoured))
-	} else {
+	default:
 		p.plan.next = next
 	}
 }
