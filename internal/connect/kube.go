@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,6 +19,7 @@ import (
 type KubeSource struct {
 	reader    client.Reader
 	secretAge time.Duration
+	reading   singleflight.Group
 
 	mu      sync.Mutex
 	secrets map[client.ObjectKey]readSecret
@@ -49,6 +51,12 @@ func (s *KubeSource) ProviderConfig(ctx context.Context, namespace, name string)
 // Secret implements Source.
 func (s *KubeSource) Secret(ctx context.Context, namespace, name string) (*corev1.Secret, error) {
 	key := client.ObjectKey{Namespace: namespace, Name: name}
+	// A cluster's pools come due together, and would each read the Secret.
+	secret, err, _ := s.reading.Do(key.String(), func() (any, error) { return s.secret(ctx, key) })
+	return secret.(*corev1.Secret), err
+}
+
+func (s *KubeSource) secret(ctx context.Context, key client.ObjectKey) (*corev1.Secret, error) {
 	s.mu.Lock()
 	read := s.secrets[key]
 	s.mu.Unlock()

@@ -1,0 +1,41 @@
+package connect
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+type slowReader struct {
+	client.Reader
+	gets atomic.Int32
+}
+
+func (r *slowReader) Get(context.Context, client.ObjectKey, client.Object, ...client.GetOption) error {
+	r.gets.Add(1)
+	time.Sleep(time.Millisecond)
+	return nil
+}
+
+func TestPoolsShareAReadOfEachSecret(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		reader := &slowReader{}
+		source := NewKubeSource(reader, time.Second)
+		var pools sync.WaitGroup
+		for i := range 20 {
+			pools.Go(func() {
+				if _, err := source.Secret(t.Context(), []string{"a", "b"}[i%2], "keys"); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		if pools.Wait(); reader.gets.Load() != 2 {
+			t.Errorf("two Secrets took %d reads", reader.gets.Load())
+		}
+	})
+}
