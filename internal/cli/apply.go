@@ -83,7 +83,7 @@ func (f changeFlags) run(r *run, deleting bool) error {
 		case p.Attachment() != nil:
 			r.tell("warning", fmt.Sprintf("%s may have been attached, and is not listed yet: wait %s before the next run, or its server may be erased twice", p.Name(), nodepool.AttachWindow))
 		default:
-			r.tell("warning", fmt.Sprintf("%s may have been created, and is not listed yet: wait %s before the next run, or it may be created twice", p.Name(), nodepool.SettleWindow))
+			r.tell("warning", fmt.Sprintf("%s may have been created, and is not listed yet: wait %s before the next run, or it may be created twice", p.Name(), nodepool.SettleWindow+time.Minute))
 		}
 	}
 	if len(report.Errors) > 0 {

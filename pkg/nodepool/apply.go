@@ -7,6 +7,9 @@ import (
 	"time"
 )
 
+// createTimeout bounds a create with the reads that its driver makes first.
+const createTimeout = 45 * time.Second
+
 // apply takes the next step, if there is one. A read of up to maxAge may show
 // that there is none, but never what to write.
 func (v *visit) apply(ctx context.Context, maxAge time.Duration) (Plan, error) {
@@ -81,21 +84,29 @@ func (v *visit) create(ctx context.Context, next *createStep) error {
 
 	before, sending := v.record, v.here
 	sending.PoolID, sending.Proof, sending.Transferred = before.PoolID, before.Proof, before.Transferred
-	sending.Creating = PendingCreate{SentAt: time.Now().Unix() + 1, Generation: next.generation}
+	// The window starts when the create is over, and after a crash only its deadline is known.
+	deadline := time.Now().Add(createTimeout)
+	sending.Creating = PendingCreate{SentAt: deadline.Unix() + 1, Generation: next.generation}
 	if err := v.save(ctx, sending); err != nil {
 		cl.unclaim(next.spec.Name)
 		return err
 	}
 	v.owner.creating = sending.Creating
 
-	_, err := v.driver.Create(ctx, next.spec)
-	if !refused(err) {
-		return err
+	callCtx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	_, err := v.driver.Create(callCtx, next.spec)
+	if err == nil {
+		return nil
 	}
-	v.owner.creating = PendingCreate{}
-	cl.unclaim(next.spec.Name)
-	// If this save fails, the stored record only makes the next create wait.
-	return errors.Join(err, v.save(ctx, before))
+	sending.Creating.SentAt = time.Now().Unix() + 1
+	if refused(err) {
+		sending = before
+		cl.unclaim(next.spec.Name)
+	}
+	v.owner.creating = sending.Creating
+	// If this save fails, the stored record only makes the next create wait longer.
+	return errors.Join(err, v.save(ctx, sending))
 }
 
 // refused reports whether the error proves that the write was not applied.

@@ -46,6 +46,28 @@ func TestALostCreateReplyMakesOnePool(t *testing.T) {
 	}
 }
 
+func TestASlowCreateDoesNotShortenTheSettleWindow(t *testing.T) {
+	eachCloud(t, func(f *fixture) {
+		f.sim.SetListLag(nodepool.SettleWindow - time.Second)
+		var atCrash nodepool.Record
+		f.sim.Intercept(func(call sim.Call) sim.Fault {
+			if call.Write {
+				atCrash = f.req.Record
+				time.Sleep(19 * time.Second)
+			}
+			return sim.Fault{}
+		})
+		if _, err := f.client.Apply(f.Context(), f.req); err != nil {
+			f.Fatal(err)
+		}
+		f.req.Record = atCrash
+		f.restart()
+		time.Sleep(nodepool.SettleWindow - 15*time.Second)
+		f.converge()
+		f.wantWrites(1)
+	})
+}
+
 func TestRemovingWaitsForAnUnlistedPool(t *testing.T) {
 	eachCloud(t, func(f *fixture) {
 		f.sim.SetListLag(time.Minute)

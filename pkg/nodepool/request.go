@@ -111,7 +111,7 @@ type Record struct {
 
 // PendingCreate is a create that may or may not have made a pool.
 type PendingCreate struct {
-	// SentAt is in Unix seconds, rounded up.
+	// SentAt is when the request had been sent at the latest, in Unix seconds.
 	SentAt     int64 `json:"sentAt"`
 	Generation int   `json:"generation"`
 }
