@@ -19,7 +19,7 @@ import (
 const (
 	pollInterval = 50 * time.Millisecond
 	// waitLimit leaves room for a small machine that is busy compiling.
-	waitLimit = 3 * time.Minute
+	waitLimit = 5 * time.Minute
 )
 
 var errStopped = errors.New("the cluster has been stopped")

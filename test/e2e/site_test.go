@@ -29,7 +29,7 @@ import (
 
 const (
 	// patience leaves room for a small machine that is busy with other work.
-	patience = 2 * time.Minute
+	patience = 5 * time.Minute
 	// pause keeps a dozen waiting tests from being the API server's main load.
 	pause = 200 * time.Millisecond
 )
