@@ -1,8 +1,5 @@
 # A pool whose nodes are replaced when its OS or instance type is edited.
 # It applies as it is after `make up`, and workload.yaml puts pods on it.
-# Elsewhere, first store a kubeconfig as docs/updates.md describes:
-#
-#   kubectl -n team-a create secret generic workload --from-file=kubeconfig=FILE
 apiVersion: nodepool.crossplane.io/v1alpha1
 kind: NodePool
 metadata: {name: web, namespace: team-a}
@@ -24,5 +21,4 @@ spec:
       maxSurge: 25%
       maxUnavailable: 0
     drain:
-      kubeconfigSecretRef: {name: workload, key: kubeconfig}
       deleteEmptyDirData: true # without it, a pod with an emptyDir holds its node

@@ -19,7 +19,7 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"sigs.k8s.io/yaml"
 
-	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
 // object is JSON as the API server holds it.
@@ -92,7 +92,7 @@ type admission struct {
 
 func newAdmission(t *testing.T) admission {
 	t.Helper()
-	library := validating(v1alpha1.SpecFaults)
+	library := validating(nodepool.Spec.Validate)
 	// The rules on spec demand the last two of every pool that is managed.
 	return admissionOf(t, "nodepools", `{clusterID: c1, machine: {instanceTypes: [a]}, scaling: {replicas: 1}}`, library, "machine", "scaling")
 }
@@ -159,6 +159,9 @@ func TestAdmissionAndLibraryRefuseAlike(t *testing.T) {
 		`scaling: {autoscaling: {min: 0, max: 0}}`:                                                         "",
 		`machine: {cpu: 4, memoryGiB: 8, gpus: 1}`:                                                         "",
 		`labels: {example.com/a: ""}, taints: [{key: a, effect: NoSchedule}, {key: a, effect: NoExecute}]`: "",
+		`updateStrategy: {type: RollingUpdate}`:                                                            "",
+		`drain: {}`:                                                                                        "",
+		`drain: {skip: true}`:                                                                              "",
 		`updateStrategy: {type: RollingUpdate, maxSurge: 0, maxUnavailable: 25%}, ` + drain:                "",
 		`scaling: {autoscaling: {min: 5, max: 2}}`:                                                         "min",
 		`scaling: {replicas: -1}`:                                                                          "replicas",
@@ -192,8 +195,6 @@ func TestAdmissionAndLibraryRefuseAlike(t *testing.T) {
 		`os: a, imageID: b`:                                                                "imageID",
 		`billing: {spot: {}, prepaid: {months: 1}}`:                                        "billing",
 		`tencent: {cooldownSeconds: 1}, huawei: {priority: 1}`:                             "huawei",
-		`updateStrategy: {type: RollingUpdate}`:                                            "drain",
-		`drain: {}`:                                                                        "kubeconfigSecretRef",
 		`drain: {kubeconfigSecretRef: {name: a}}`:                                          "kubeconfigSecretRef",
 		`updateStrategy: {maxSurge: 0%}`:                                                   "maxSurge",
 		`updateStrategy: {maxSurge: 101%}`:                                                 "maxSurge",

@@ -55,6 +55,10 @@ type AccountSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=set
 	IgnoreTagPrefixes []model.ID `json:"ignoreTagPrefixes,omitempty"`
+
+	// ClusterAccess is how clusters are reached, to drain their nodes. Left out, the cloud is asked for a kubeconfig.
+	// +optional
+	ClusterAccess ClusterAccess `json:"clusterAccess,omitzero"`
 }
 
 // AssumeRole is a CAM role or an IAM agency to act as.
@@ -136,6 +140,8 @@ type ClusterProviderConfig struct {
 }
 
 // ClusterProviderConfigSpec describes a shared account.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.clusterAccess) || !has(self.clusterAccess.kubeconfigs) || self.clusterAccess.kubeconfigs.all(k, has(k.secretRef.__namespace__))",message="each secretRef needs a namespace",fieldPath=".clusterAccess.kubeconfigs"
 type ClusterProviderConfigSpec struct {
 	AccountSpec `json:",inline"`
 

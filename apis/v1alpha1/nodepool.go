@@ -27,6 +27,8 @@ const (
 	TypeUpToDate xpv2.ConditionType = "UpToDate"
 	// TypeAutoscaling says whether the cluster's autoscaler both grows and shrinks an autoscaled pool.
 	TypeAutoscaling xpv2.ConditionType = "Autoscaling"
+	// TypeDrainable says whether the pool's nodes could be drained, before a removal needs it.
+	TypeDrainable xpv2.ConditionType = "Drainable"
 )
 
 // NodePool is a group of like worker nodes in a TKE or CCE cluster.

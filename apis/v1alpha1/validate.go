@@ -10,15 +10,6 @@ import (
 
 // These rules are for manifests and cluster descriptions, which no CRD has checked.
 
-// SpecFaults adds to the model's rules that a manifest can reach a cluster only through a Secret.
-func SpecFaults(spec model.Spec) model.Faults {
-	faults := spec.Validate()
-	if spec.Drain != nil && spec.Drain.KubeconfigSecretRef == (model.SecretKeyRef{}) {
-		faults.Add("drain.kubeconfigSecretRef", "is required, with a name and a key")
-	}
-	return faults
-}
-
 // ConfigRefFaults checks a providerConfigRef.
 func ConfigRefFaults(ref xpv2.ProviderConfigReference) model.Faults {
 	var faults model.Faults

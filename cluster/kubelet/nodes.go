@@ -14,6 +14,7 @@ import (
 
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/internal/sim/control"
+	"github.com/nodepools/provider-nodepool/internal/sim/kube"
 )
 
 // A registration is what is remembered of a Node that was made here.
@@ -63,7 +64,7 @@ func (k *kubelets) syncNode(ctx context.Context, now time.Time, server control.N
 	case node == nil, !ours, node.Spec.ProviderID != server.ProviderID, server.State == sim.NodeDeleting:
 		return nil
 	}
-	want := describe(server, k.readiness(server, now.Sub(r.at)))
+	want := kube.Describe(server, k.readiness(server, now.Sub(r.at)))
 	node, err := k.syncLabelsAndTaints(ctx, node, r.written, want)
 	if err != nil {
 		return err
@@ -80,7 +81,7 @@ func (k *kubelets) syncNode(ctx context.Context, now time.Time, server control.N
 }
 
 func (k *kubelets) register(ctx context.Context, now time.Time, server control.Node) error {
-	node := describe(server, starting)
+	node := kube.Describe(server, kube.Starting)
 	node.Status.Conditions = stamped(node.Status.Conditions, now)
 	_, err := k.api.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{})
 	if err == nil {
@@ -92,11 +93,11 @@ func (k *kubelets) register(ctx context.Context, now time.Time, server control.N
 func (k *kubelets) readiness(server control.Node, age time.Duration) corev1.NodeCondition {
 	switch {
 	case server.State == sim.NodeFailed:
-		return unreachable
+		return kube.Unreachable
 	case age < k.NodeStart:
-		return starting
+		return kube.Starting
 	default:
-		return ready
+		return kube.Ready
 	}
 }
 

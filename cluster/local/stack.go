@@ -61,6 +61,6 @@ func addClouds(ctx context.Context, stack *plane.Stack) (*plane.Simulator, error
 		}),
 		stack.Apply(ctx, "{apiVersion: v1, kind: Namespace, metadata: {name: "+tenant+"}}"),
 		stack.ApplyFiles(ctx, filepath.Join(stack.Tools.Checkout, "examples", "platform", "clusters.yaml")),
-		allowDraining(ctx, stack.Cluster),
+		stack.ApplyFiles(ctx, filepath.Join(stack.Tools.Checkout, "examples", "drain-rbac.yaml")),
 	)
 }

@@ -114,7 +114,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, etcdURL string) error {
 		// Without these it looks for a routable address, and fails offline.
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
 		"--tls-cert-file=" + c.keys.certFile(), "--tls-private-key-file=" + c.keys.keyFile(),
-		"--token-auth-file=" + tokens,
+		"--token-auth-file=" + tokens, "--client-ca-file=" + c.keys.caFile(),
 		"--authorization-mode=RBAC",
 		"--service-account-issuer=" + c.Config.Host,
 		"--service-account-key-file=" + c.keys.keyFile(),
@@ -155,7 +155,7 @@ func (c *Cluster) connect(address string) error {
 	}
 	c.Kubeconfig = filepath.Join(c.Dir, "kubeconfig")
 	scheme := runtime.NewScheme()
-	if err := errors.Join(clientgoscheme.AddToScheme(scheme), c.writeKubeconfig(c.Kubeconfig, c.Config.BearerToken)); err != nil {
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), c.writeKubeconfig(c.Kubeconfig, clientcmdapi.AuthInfo{Token: c.Config.BearerToken})); err != nil {
 		return err
 	}
 	// Left to find the global logger, the client prints a stack trace if the start was slow.
@@ -163,11 +163,11 @@ func (c *Cluster) connect(address string) error {
 	return err
 }
 
-func (c *Cluster) writeKubeconfig(path, token string) error {
+func (c *Cluster) writeKubeconfig(path string, user clientcmdapi.AuthInfo) error {
 	const name = "local"
 	return clientcmd.WriteToFile(clientcmdapi.Config{
 		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: c.Config.Host, CertificateAuthorityData: c.Config.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: token}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: &user},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
 		CurrentContext: name,
 	}, path)
@@ -182,7 +182,17 @@ func (c *Cluster) ServiceAccountKubeconfig(ctx context.Context, namespace, name 
 		return "", fmt.Errorf("get a token for service account %s/%s: %w", namespace, name, err)
 	}
 	path := filepath.Join(c.Dir, "kubeconfig."+namespace+"."+name)
-	return path, c.writeKubeconfig(path, request.Status.Token)
+	return path, c.writeKubeconfig(path, clientcmdapi.AuthInfo{Token: request.Status.Token})
+}
+
+// CloudKubeconfig writes a kubeconfig such as a cloud hands out, for [CertificateUser], and returns its path.
+func (c *Cluster) CloudKubeconfig() (string, error) {
+	key, err := os.ReadFile(c.keys.keyFile())
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(c.Dir, "kubeconfig."+CertificateUser)
+	return path, c.writeKubeconfig(path, clientcmdapi.AuthInfo{ClientCertificateData: c.Config.CAData, ClientKeyData: key})
 }
 
 // StartControllers starts kube-controller-manager with the garbage collector,

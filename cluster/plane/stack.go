@@ -102,7 +102,7 @@ func (c *Cluster) StartProvider(ctx context.Context, name string, args ...string
 	return p, nil
 }
 
-// StartSimulator starts bin/cloudsim and calls UseSimulator with its URL.
+// StartSimulator starts bin/cloudsim, whose kubeconfigs lead to this plane, and calls UseSimulator with its URL.
 func (p *Plane) StartSimulator(ctx context.Context) (*Simulator, error) {
 	path, err := projectBinary(p.Tools.Checkout, "cloudsim")
 	if err != nil {
@@ -116,7 +116,11 @@ func (p *Plane) StartSimulator(ctx context.Context) (*Simulator, error) {
 	if err := os.RemoveAll(s.TrafficFile); err != nil {
 		return nil, err
 	}
-	command := Command{Name: "cloudsim", Path: path, Args: []string{"--listen=" + address, "--log=" + s.TrafficFile}}
+	kubeconfig, err := p.CloudKubeconfig()
+	if err != nil {
+		return nil, err
+	}
+	command := Command{Name: "cloudsim", Path: path, Args: []string{"--listen=" + address, "--log=" + s.TrafficFile, "--kubeconfig=" + kubeconfig}}
 	if s.Process, err = p.serve(ctx, command, address); err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/internal/sim/control"
+	"github.com/nodepools/provider-nodepool/internal/sim/kube"
 )
 
 const maxExtraClusters = 100_000
@@ -23,6 +24,7 @@ type serveCommand struct {
 	Latency    time.Duration `default:"0s" help:"Delay every call by this long."`
 	RateLimits bool          `help:"Enforce each cloud's rate limits."`
 	Clusters   int           `placeholder:"N" help:"Add N clusters to each cloud, numbered from 2."`
+	Kubeconfig string `placeholder:"FILE" help:"Hand out this file's API server and client certificate for every cluster, in place of a built-in one that has no pods."`
 }
 
 // Validate is called by kong.
@@ -57,6 +59,17 @@ func (c *serveCommand) Run(ctx context.Context, out io.Writer) (err error) {
 		opts.Log = file
 	}
 	clouds := sim.New(opts)
+	if c.Kubeconfig != "" {
+		err = kube.UseKubeconfig(clouds, c.Kubeconfig)
+	} else {
+		var apiServer io.Closer
+		if apiServer, err = kube.Serve(clouds); err == nil {
+			defer func() { err = errors.Join(err, apiServer.Close()) }()
+		}
+	}
+	if err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", c.Listen)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)

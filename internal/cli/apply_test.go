@@ -21,8 +21,8 @@ func TestNothingGoesBeyondTheConfirmedPlan(t *testing.T) {
 		meanwhile func(f *fixture, id string)
 		want      string
 	}{
-		"ScaleInThatWasNotShown": {"apply", labelled, func(f *fixture, id string) { f.Resize(id, 5) }, "scale in from 5 to 3"},
-		"LargerScaleIn":          {"apply", replicas(2), func(f *fixture, id string) { f.Resize(id, 5) }, "scale in from 5 to 2"},
+		"ScaleInThatWasNotShown": {"apply", labelled, func(f *fixture, id string) { f.Resize(id, 5) }, "drain and remove 2 nodes"},
+		"LargerScaleIn":          {"apply", replicas(2), func(f *fixture, id string) { f.Resize(id, 5) }, "drain and remove 3 nodes"},
 		"PoolIsGone":             {"apply", labelled, func(f *fixture, id string) { f.DeletePool(id) }, "create it anew"},
 		"MoreNodesToDelete":      {"delete", labelled, func(f *fixture, id string) { f.Resize(id, 5) }, "destroy 5 nodes, not 3"},
 		"TaintOfRunningNodes": {"apply", labelled, func(f *fixture, id string) {

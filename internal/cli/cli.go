@@ -35,7 +35,7 @@ type Env struct {
 	Interactive, Colour bool
 	// Signals delivers Ctrl-C and requests to terminate.
 	Signals <-chan os.Signal
-	// NewDrainer reaches the cluster of a pool that has drain settings.
+	// NewDrainer reaches the cluster of a pool whose nodes are to be drained.
 	NewDrainer func(kubeconfig []byte, settings model.Drain) (driver.Drainer, error)
 	// Transport, if set, carries every call to a cloud.
 	Transport http.RoundTripper

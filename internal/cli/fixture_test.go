@@ -33,7 +33,7 @@ func each(t *testing.T, test func(*testing.T, *fixture)) {
 	testcloud.Each(t, func(t *testing.T, cloud testcloud.Cloud) {
 		f := &fixture{Sim: simtest.New(t, sim.Options{}), t: t, cloud: cloud, dir: t.TempDir(), signals: make(chan os.Signal, 2)}
 		f.env = cli.Env{
-			Transport: f.Sim, Signals: f.signals,
+			Transport: f.Sim, Signals: f.signals, NewDrainer: testcloud.NewDrainers(f.Sim).New,
 			ControlPlane: func() (client.Reader, error) { return nil, errors.New("there is no cluster") },
 		}
 		configs, err := os.ReadFile("../../examples/quickstart/clouds.yaml")

@@ -23,7 +23,7 @@ type Config struct {
 }
 
 // Config reads the config that a reference from the namespace leads to. A
-// namespaced config becomes one that can reach only its namespace's Secret.
+// namespaced config becomes one that can reach only its namespace's Secrets.
 func (c *Connector) Config(ctx context.Context, namespace string, ref xpv2.ProviderConfigReference) (Config, error) {
 	config := Config{Ref: ref}
 	switch ref.Kind {
@@ -39,6 +39,9 @@ func (c *Connector) Config(ctx context.Context, namespace string, ref xpv2.Provi
 			return config, fmt.Errorf("providerConfigRef: %w", err)
 		}
 		config.AccountSpec = own.Spec.AccountSpec
+		if config.ClusterAccess.Kubeconfigs, err = ownKubeconfigs(namespace, own.Spec.ClusterAccess); err != nil {
+			return config, fmt.Errorf("%s: %w", config, err)
+		}
 		config.Allow.AdoptFrom = []string{namespace}
 		config.Credentials = v1alpha1.Credentials{
 			Source:     v1alpha1.SourceSecret,
@@ -49,6 +52,17 @@ func (c *Connector) Config(ctx context.Context, namespace string, ref xpv2.Provi
 		return config, fmt.Errorf("providerConfigRef.kind: must be %s or %s, not %q", v1alpha1.ClusterProviderConfigKind, v1alpha1.ProviderConfigKind, ref.Kind)
 	}
 	return config, nil
+}
+
+func ownKubeconfigs(namespace string, access v1alpha1.ClusterAccess) ([]v1alpha1.Kubeconfig, error) {
+	kubeconfigs := slices.Clone(access.Kubeconfigs)
+	for i, k := range kubeconfigs {
+		if cmp.Or(k.SecretRef.Namespace, namespace) != namespace {
+			return nil, fmt.Errorf("clusterAccess.kubeconfigs[%d].secretRef.namespace: must be the config's own, or left out", i)
+		}
+		kubeconfigs[i].SecretRef.Namespace = namespace
+	}
+	return kubeconfigs, nil
 }
 
 func (c Config) String() string { return c.Ref.Kind + " " + c.Ref.Name }

@@ -35,6 +35,8 @@ type Options struct {
 	OnCall    func(driver.Call)
 	// NewDrainer makes a Drainer from a kubeconfig.
 	NewDrainer func(kubeconfig []byte, settings model.Drain) (driver.Drainer, error)
+	// CheckAccess makes each pool's plan say whether its cluster could be drained.
+	CheckAccess bool
 }
 
 // Connector keeps one Engine for each set of credentials and region.
@@ -44,12 +46,16 @@ type Connector struct {
 	// Those of rotated keys and kubeconfigs fall idle, and are dropped.
 	engines  *expiring.Map[login, built[*engine.Engine]]
 	drainers *expiring.Map[drainerKey, built[driver.Drainer]]
+	checks   checks
 }
 
 // New returns a Connector that reads from the source.
 func New(source Source, options Options) *Connector {
 	ttl := 2 * (time.Hour + options.MaxAge)
-	return &Connector{source, options, expiring.NewMap[login, built[*engine.Engine]](ttl), expiring.NewMap[drainerKey, built[driver.Drainer]](ttl)}
+	return &Connector{
+		source: source, options: options, checks: newChecks(),
+		engines: expiring.NewMap[login, built[*engine.Engine]](ttl), drainers: expiring.NewMap[drainerKey, built[driver.Drainer]](ttl),
+	}
 }
 
 // Engine returns the config's Engine for the region, or for its own if that is

@@ -2,7 +2,6 @@ package connect
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -12,12 +11,10 @@ import (
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 	"github.com/nodepools/provider-nodepool/internal/engine"
 	"github.com/nodepools/provider-nodepool/internal/engine/attachment"
-	"github.com/nodepools/provider-nodepool/internal/engine/fields"
 	"github.com/nodepools/provider-nodepool/internal/engine/marks"
 	"github.com/nodepools/provider-nodepool/internal/engine/plan"
 	"github.com/nodepools/provider-nodepool/internal/engine/pool"
 	"github.com/nodepools/provider-nodepool/internal/engine/session"
-	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
 
@@ -26,6 +23,7 @@ var Terms = plan.Terms{
 	Owner: "object", Pool: v1alpha1.NodePoolKind, Autoscaler: v1alpha1.ClusterAutoscalerKind, AdoptID: "the external name",
 	NoCreate: "the management policies do not allow creating anything", NoUpdate: "the management policies do not allow Update",
 	Forget: "delete this object", StartOver: "delete this object and create it again", KeepNode: "leave Delete out of managementPolicies",
+	GiveAccess: "give access to the cluster, by the provider config's clusterAccess or by drain.kubeconfigSecretRef",
 }
 
 // Fence is why a namespace on a shared config is kept to the pools that it created.
@@ -36,6 +34,8 @@ type Connection struct {
 	Engine *engine.Engine
 	// Request is what the object asks, whatever its kind.
 	Request session.Request
+	// Preview keeps the tasks from asking the cloud for a kubeconfig, which makes it issue a certificate.
+	Preview bool
 
 	connector *Connector
 	config    Config
@@ -69,7 +69,7 @@ func (c *Connector) Connect(ctx context.Context, object v1alpha1.Managed, remove
 		}
 	}
 	e, err := c.Engine(ctx, config, object.Place().Region)
-	return Connection{e, req, c, config}, err
+	return Connection{Engine: e, Request: req, connector: c, config: config}, err
 }
 
 // Pool returns a NodePool's task.
@@ -81,10 +81,12 @@ func (c Connection) Pool(ctx context.Context, object *v1alpha1.NodePool) session
 	if c.Request.Intent == plan.Ensure {
 		req.Key, req.Unresolved = c.readPassword(ctx, &req.Spec.Login)
 	}
-	if settings := req.Spec.Drain; settings != nil {
-		c.Request.Drainer = func(ctx context.Context) (driver.Drainer, error) { return c.drainer(ctx, *settings) }
+	common, access := c.withAccess(req.Spec.ClusterID, req.Spec.Drain)
+	task := c.Engine.Pools.Task(common, req)
+	if c.connector.options.CheckAccess && common.Intent == plan.Ensure {
+		task.Advise = access.advise(task.Advise, common.Fresh)
 	}
-	return c.Engine.Pools.Task(c.Request, req)
+	return task
 }
 
 // Attachment returns a NodeAttachment's task. With awaitPool set, a pool that does not exist yet is waited for.
@@ -92,7 +94,8 @@ func (c Connection) Attachment(ctx context.Context, object *v1alpha1.NodeAttachm
 	req := attachment.Request{Spec: object.Spec.ForProvider, AwaitPool: awaitPool}
 	// Only the attach itself needs the password, and the engine says so if it is missing then.
 	_, _ = c.readPassword(ctx, &req.Spec.Login)
-	return c.Engine.Attachments.Task(c.Request, req)
+	common, _ := c.withAccess(req.Spec.ClusterID, req.Spec.Drain)
+	return c.Engine.Attachments.Task(common, req)
 }
 
 // Autoscaler returns a ClusterAutoscaler's task.
@@ -116,7 +119,8 @@ func (c Connection) readPassword(ctx context.Context, login *model.Login) (key [
 	if login.PasswordSecretRef == nil {
 		return nil, nil
 	}
-	password, uid, err := c.secretValue(ctx, *login.PasswordSecretRef)
+	ref := v1alpha1.SecretKeyRef{Namespace: c.Request.Owner.Namespace, Name: login.PasswordSecretRef.Name, Key: login.PasswordSecretRef.Key}
+	password, uid, err := c.connector.secretValue(ctx, ref)
 	if err != nil {
 		return nil, fmt.Errorf("login.passwordSecretRef: %w", err)
 	}
@@ -127,31 +131,13 @@ func (c Connection) readPassword(ctx context.Context, login *model.Login) (key [
 	return []byte(uid), nil
 }
 
-type drainerKey struct {
-	kubeconfig [sha256.Size]byte
-	// settings is JSON, since the spec holds pointers.
-	settings string
-}
-
-func (c Connection) drainer(ctx context.Context, settings model.Drain) (driver.Drainer, error) {
-	kubeconfig, _, err := c.secretValue(ctx, settings.KubeconfigSecretRef)
-	if err != nil {
-		return nil, fmt.Errorf("kubeconfigSecretRef: %w; restore it, or remove drain to go on without draining", err)
-	}
-	return keep(c.connector.drainers, drainerKey{sha256.Sum256(kubeconfig), fields.JSON(settings)}, func() (driver.Drainer, error) {
-		return c.connector.options.NewDrainer(kubeconfig, settings)
-	})
-}
-
-// secretValue reads a Secret that a spec names. All of those are in the object's own namespace.
-func (c Connection) secretValue(ctx context.Context, ref model.SecretKeyRef) (value []byte, uid string, err error) {
-	namespace := c.Request.Owner.Namespace
-	secret, err := c.connector.source.Secret(ctx, namespace, ref.Name)
+func (c *Connector) secretValue(ctx context.Context, ref v1alpha1.SecretKeyRef) (value []byte, uid string, err error) {
+	secret, err := c.source.Secret(ctx, ref.Namespace, ref.Name)
 	if err != nil {
 		return nil, "", err
 	}
 	if value = secret.Data[ref.Key]; len(value) == 0 {
-		return nil, "", fmt.Errorf("the Secret %s/%s has no value for %q", namespace, ref.Name, ref.Key)
+		return nil, "", fmt.Errorf("the Secret %s/%s has no value for %q", ref.Namespace, ref.Name, ref.Key)
 	}
 	return value, string(secret.UID), nil
 }

@@ -76,7 +76,8 @@ func Run(ctx context.Context, restConfig *rest.Config, log logr.Logger, options 
 	logger := logging.NewLogrLogger(log)
 	recorder := event.NewAPIRecorder(mgr.GetEventRecorderFor(name)) //nolint:staticcheck // crossplane-runtime takes only this kind of recorder.
 	connector := connect.New(connect.NewKubeSource(mgr.GetClient(), options.Poll/6), connect.Options{
-		NewDrainer: drain.FromKubeconfig, MaxAge: options.Poll, Stagger: true, OnCall: metrics.CountCalls(ctrlmetrics.Registry),
+		NewDrainer: drain.FromKubeconfig, CheckAccess: true,
+		MaxAge: options.Poll, Stagger: true, OnCall: metrics.CountCalls(ctrlmetrics.Registry),
 	})
 	fleet := metrics.NewFleet(cachedPools(ctx, mgr.GetCache(), mgr.Elected()), options.Poll)
 	shared := loop.Options{Connector: connector, Poll: options.Poll, Log: logger, Recorder: recorder, Checked: fleet.Checked}

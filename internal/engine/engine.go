@@ -42,3 +42,8 @@ func (e *Engine) Account(ctx context.Context) (string, error) {
 	identity, err := e.session.Reads.Identity(ctx)
 	return identity.Account, err
 }
+
+// Kubeconfig returns the cloud's own kubeconfig for a cluster. It is kept in memory, and shared, for half its life.
+func (e *Engine) Kubeconfig(ctx context.Context, clusterID string, network model.ClusterNetwork) (model.Secret, error) {
+	return e.session.Reads.Kubeconfig(ctx, clusterID, network)
+}

@@ -167,7 +167,6 @@ func poolFaults(spec api.Spec) model.Faults {
 	standIn := Description{ForProvider: model.Spec{
 		ClusterID: "any",
 		Machine:   model.Machine{InstanceTypes: []string{"any"}},
-		Drain:     &model.Drain{},
 	}}
 	_, faults := standIn.merge(spec)
 	return faults

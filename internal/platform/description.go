@@ -112,7 +112,7 @@ func (d Description) baseFaults() model.Faults {
 	if isZero(base.Machine) {
 		base.Machine.InstanceTypes = []string{"any"}
 	}
-	for _, fault := range v1alpha1.SpecFaults(base) {
+	for _, fault := range base.Validate() {
 		faults.Add("forProvider."+fault.Path, "%s", fault.Rule)
 	}
 	for _, fault := range (model.Spec{SystemDisk: d.DataDiskDefaults}).Validate() {

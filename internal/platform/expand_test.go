@@ -86,7 +86,6 @@ func TestExpandRefuses(t *testing.T) {
 			c.Spec.Scaling, d.MaxNodesPerClaim = nodepool.Scaling{Autoscaling: &nodepool.Bounds{Max: 20}}, new(9)
 		},
 		"machine: set either":            func(c *Claim, _ *Description) { c.Spec.Machine = nodepool.Machine{} },
-		"that supplies drain":            func(c *Claim, _ *Description) { c.Spec.UpdateStrategy.Type = nodepool.RollingUpdate },
 		"forProvider.clusterID changed":  func(_ *Claim, d *Description) { d.ForProvider.ClusterID = "other" },
 		"forProvider.region changed":     func(_ *Claim, d *Description) { d.ForProvider.Region = "ap-beijing" },
 		"providerConfigRef.name changed": func(_ *Claim, d *Description) { d.ProviderConfigRef.Name = "other" },

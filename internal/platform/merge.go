@@ -30,14 +30,7 @@ func (d Description) merge(claim api.Spec) (model.Spec, model.Faults) {
 	var faults model.Faults
 	spec.Labels = mergeLabels(spec.Labels, claim.Labels, &faults)
 	spec.Taints = mergeTaints(spec.Taints, claim.Taints, &faults)
-	for _, fault := range spec.Validate() {
-		if fault.Path == "drain" {
-			// The model's wording would send the tenant after a field that claims lack.
-			fault = model.Fault{Path: "updateStrategy.type", Rule: "RollingUpdate needs a cluster description that supplies drain"}
-		}
-		faults = append(faults, fault)
-	}
-	return *spec.DeepCopy(), faults
+	return *spec.DeepCopy(), append(faults, spec.Validate()...)
 }
 
 func mergeDisk(base model.Disk, claim api.Disk) model.Disk {

@@ -83,7 +83,7 @@ func TestParseDescriptionRefuses(t *testing.T) {
 		valid + "managementPolicies: []":                               "managementPolicies: must not be empty",
 		valid + "managementPolicies: [Observe, Update, Delete]":        "without Create, Delete goes only with Observe",
 		valid + "managementPolicies: [Create, Update]":                 `managementPolicies: must be ["*"], or Observe with`,
-		config + "forProvider: {clusterID: a, drain: {}}":              "forProvider.drain.kubeconfigSecretRef: is required",
+		config + "forProvider: {clusterID: a, drain: {timeout: 1d}}":   "forProvider.drain.timeout: must be",
 		valid + "managementPolicies: [Orphan]":                         "managementPolicies[0]",
 		valid + "dataDiskDefaults: {kmsKeyID: k}":                      "dataDiskDefaults.kmsKeyID: needs encrypted",
 		config + "forProvider: {clusterId: a}":                         `unknown field "data.forProvider.clusterId"`,

@@ -101,7 +101,7 @@ func (s *Sim) note(c Call, reply world.Reply) {
 // secretMembers are in lower case. A member whose name is too common is given with its parent.
 var secretMembers = []string{
 	"password", "init-node-password", "userdata", "tmpsecretid", "tmpsecretkey", "token", "tokencode",
-	"webidentitytoken", "access", "secret", "securitytoken", "id_token.id", "token.id",
+	"webidentitytoken", "access", "secret", "securitytoken", "id_token.id", "token.id", "kubeconfig", "client-key-data",
 }
 
 // masked returns a body with its secrets hidden. What is not JSON cannot be masked, and gives nil.

@@ -135,3 +135,16 @@ func (s *Sim) SetPageCap(rows int) {
 	defer s.unlock()
 	w.PageCap = rows
 }
+
+// An APIServer is the Kubernetes API that a cluster's kubeconfigs lead to.
+type APIServer = world.APIServer
+
+// APIServerDomain must be in an APIServer's certificate, since TKE's kubeconfigs name it.
+const APIServerDomain = world.APIServerDomain
+
+// SetAPIServers says where each cluster's kubeconfigs lead. Until then they lead nowhere.
+func (s *Sim) SetAPIServers(of func(clusterID string) APIServer) {
+	w := s.lock()
+	defer s.unlock()
+	w.APIServerOf = of
+}

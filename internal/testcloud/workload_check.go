@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/nodepools/provider-nodepool/internal/optional"
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
@@ -67,7 +68,7 @@ func (w *Workload) census() census {
 //   - It removed a node that was not cordoned and empty.
 //   - It chose a protected node.
 //
-// A spec without Drain promises none of this.
+// A request that does not drain promises none of this.
 func (w *Workload) Check(req nodepool.Request, step func()) error {
 	w.annotatesAll = req.Spec.Tencent.Annotations[driver.ScaleDownAnnotation] == "true"
 	before := w.census()
@@ -79,7 +80,7 @@ func (w *Workload) Check(req nodepool.Request, step func()) error {
 	defer w.mu.Unlock()
 	faults := w.faults
 	w.faults = nil
-	if req.Spec.Drain == nil {
+	if req.Drainer == nil || optional.Value(optional.Value(req.Spec.Drain).Skip) {
 		return nil
 	}
 	if req.Intent == nodepool.Remove {

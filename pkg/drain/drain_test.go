@@ -92,11 +92,11 @@ func TestDrainNamesWhatHoldsTheNode(t *testing.T) {
 			want: []string{"pod ns/bare: " + whyNoController, "pod ns/cache: " + whyLocalData, "pod ns/web: terminating"},
 		},
 		"EachIsAllowedOnItsOwn": {
-			pods: awkward, settings: nodepool.Drain{DeleteEmptyDirData: true}, evicted: []string{"cache", "web"},
+			pods: awkward, settings: nodepool.Drain{DeleteEmptyDirData: new(true)}, evicted: []string{"cache", "web"},
 			want: []string{"pod ns/bare: " + whyNoController, "pod ns/cache: terminating", "pod ns/web: terminating"},
 		},
 		"BothAllowed": {
-			pods: awkward, settings: nodepool.Drain{DeleteEmptyDirData: true, EvictUnmanagedPods: true}, evicted: []string{"bare", "cache", "web"},
+			pods: awkward, settings: nodepool.Drain{DeleteEmptyDirData: new(true), EvictUnmanagedPods: new(true)}, evicted: []string{"bare", "cache", "web"},
 			want: []string{"pod ns/bare: terminating", "pod ns/cache: terminating", "pod ns/web: terminating"},
 		},
 		"AnotherProjectsDaemonStays": {pods: []runtime.Object{newPod("agent", "DaemonSet", func(p *corev1.Pod) { p.OwnerReferences[0].APIVersion = "apps.kruise.io/v1alpha1" })}},

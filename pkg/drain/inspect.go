@@ -101,8 +101,16 @@ func (d *Drainer) get(ctx context.Context, member driver.KubeNode) (*corev1.Node
 	return node, nil
 }
 
+// tkeMachineLabel names a TKE native node's machine. That is all that TKE's API
+// tells of a CXM machine, which unlike a CVM one has no server with an ins- id.
+const tkeMachineLabel = "node.tke.cloud.tencent.com/machine"
+
 func idOf(node *corev1.Node) string {
-	return node.Spec.ProviderID[strings.LastIndex(node.Spec.ProviderID, "/")+1:]
+	id := node.Spec.ProviderID[strings.LastIndex(node.Spec.ProviderID, "/")+1:]
+	if strings.HasPrefix(node.Spec.ProviderID, "tencentcloud://") && !strings.HasPrefix(id, "ins-") {
+		return node.Labels[tkeMachineLabel]
+	}
+	return id
 }
 
 func ready(node *corev1.Node) bool {

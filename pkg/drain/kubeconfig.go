@@ -3,6 +3,8 @@ package drain
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -14,33 +16,54 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/nodepools/provider-nodepool/internal/optional"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
 
 // FromKubeconfig returns a Drainer for the kubeconfig's current context.
 //
-// The kubeconfig may come from a tenant, so it is refused if any of its entries
-// could run a program, read a file, or send credentials anywhere but to a
-// verified server. The error names the cause and quotes nothing.
+// The kubeconfig may come from a tenant, so it is refused if that context could
+// run a program, read a file, or send credentials anywhere but to a verified
+// server. The error names the cause and quotes nothing. If the context turns
+// verification off and has a twin that does not, as in CCE's own file, the twin is used.
 func FromKubeconfig(kubeconfig []byte, settings model.Drain) (driver.Drainer, error) {
 	// The library's own errors quote the text, so none is passed on.
 	loaded, err := clientcmd.Load(kubeconfig)
 	if err != nil {
 		return nil, errors.New("kubeconfig: it is not a kubeconfig in YAML or JSON")
 	}
+	loaded.CurrentContext = verifiedContext(loaded)
+	if clientcmdapi.MinifyConfig(loaded) != nil {
+		return nil, errIncomplete
+	}
 	if causes := hazards(loaded); len(causes) > 0 {
 		return nil, fmt.Errorf("kubeconfig: refused for %s; give an https server with inline certificates or a token", strings.Join(causes, ", "))
 	}
 	config, err := clientcmd.NewNonInteractiveClientConfig(*loaded, "", &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {
-		return nil, errors.New("kubeconfig: current-context must name a context with a cluster and one complete set of credentials")
+		return nil, errIncomplete
 	}
 	client, err := clientFor(config)
 	if err != nil {
 		return nil, errors.New("kubeconfig: its certificate or key data is not valid PEM")
 	}
 	return New(client, settings), nil
+}
+
+var errIncomplete = errors.New("kubeconfig: current-context must name a context with a cluster and one complete set of credentials")
+
+// verifiedContext prefers, to the current context, one for the same server and user that verifies TLS.
+func verifiedContext(config *clientcmdapi.Config) string {
+	current := optional.Value(config.Contexts[config.CurrentContext])
+	cluster := optional.Value(config.Clusters[current.Cluster])
+	for _, name := range slices.Sorted(maps.Keys(config.Contexts)) {
+		twin := optional.Value(config.Clusters[config.Contexts[name].Cluster])
+		if cluster.InsecureSkipTLSVerify && !twin.InsecureSkipTLSVerify && twin.Server == cluster.Server && config.Contexts[name].AuthInfo == current.AuthInfo {
+			return name
+		}
+	}
+	return config.CurrentContext
 }
 
 func hazards(config *clientcmdapi.Config) []string {
@@ -77,6 +100,7 @@ func clientFor(config *rest.Config) (kubernetes.Interface, error) {
 	// At the default of five calls a second a large pool could never be drained
 	// in one pass. The server has its own fair queues.
 	config.QPS = -1
+	config.Dial = (&impatientDialer{dial: (&net.Dialer{Timeout: dialTimeout}).DialContext}).DialContext
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return withoutRetries{next} })
 	client, err := rest.HTTPClientFor(config)
 	if err != nil {

@@ -6,8 +6,10 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,6 +20,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 )
 
 func kubeconfig(cluster, user string) string {
@@ -40,7 +43,6 @@ func TestUnsafeKubeconfigsAreRefused(t *testing.T) {
 		"PlainHTTP":    {kubeconfig(`server: "http://127.0.0.1:1/marker"`, token), "not an https URL"},
 		"NoScheme":     {kubeconfig(`server: "127.0.0.1:1"`, token), "not an https URL"},
 		"URLPassword":  {kubeconfig(`server: "https://a:marker@127.0.0.1:1"`, token), "credentials in the server's URL"},
-		"UnusedEntry":  {strings.Replace(kubeconfig(server, token), "users: [", "users: [{name: other, user: {tokenFile: "+path+"}}, ", 1), "tokenFile"},
 		"NotYAML":      {"marker: [", "not a kubeconfig"},
 		"Empty":        {"", "current-context"},
 		"NoContext":    {strings.Replace(kubeconfig(server, token), "current-context: marker", "current-context: marker2", 1), "current-context"},
@@ -54,6 +56,51 @@ func TestUnsafeKubeconfigsAreRefused(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOnlyTheContextInUseIsJudged(t *testing.T) {
+	// CCE's own file, for a cluster with a public address.
+	const file = `{apiVersion: v1, kind: Config, current-context: %s,
+clusters: [
+  {name: internalCluster, cluster: {server: "https://127.0.0.1:1"}},
+  {name: externalCluster, cluster: {server: "https://127.0.0.1:2", insecure-skip-tls-verify: true}},
+  {name: externalClusterTLSVerify, cluster: {server: "https://127.0.0.1:%d"}}],
+contexts: [
+  {name: internal, context: {cluster: internalCluster, user: user}},
+  {name: external, context: {cluster: externalCluster, user: user}},
+  {name: externalTLSVerify, context: {cluster: externalClusterTLSVerify, user: user}}],
+users: [{name: user, user: {token: t}}, {name: unused, user: {exec: {command: none}}}]}`
+	for current, want := range map[string]string{"internal": "127.0.0.1:1", "external": "127.0.0.1:2"} {
+		drainer, err := FromKubeconfig(fmt.Appendf(nil, file, current, 2), nodepool.Drain{})
+		if err != nil {
+			t.Fatalf("%s: %v", current, err)
+		}
+		if got := drainer.(*Drainer).client.CoreV1().RESTClient().Get().URL().Host; got != want {
+			t.Errorf("%s leads to %s, want %s", current, got, want)
+		}
+	}
+	if _, err := FromKubeconfig(fmt.Appendf(nil, file, "external", 3), nodepool.Drain{}); err == nil {
+		t.Error("a verified context for another server was taken for a twin")
+	}
+}
+
+func TestASilentAddressIsNotWaitedForTwice(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dials := 0
+		d := &impatientDialer{dial: func(context.Context, string, string) (net.Conn, error) {
+			dials++
+			return nil, os.ErrDeadlineExceeded
+		}}
+		for _, step := range []struct {
+			wait  time.Duration
+			dials int
+		}{{0, 1}, {silenceAge - time.Second, 1}, {time.Second, 2}} {
+			time.Sleep(step.wait)
+			if _, err := d.DialContext(t.Context(), "tcp", "127.0.0.1:1"); !driver.Transient(failure("reading", err)) || dials != step.dials {
+				t.Errorf("got %v after %d dials, want a timeout after %d", err, dials, step.dials)
+			}
+		}
+	})
 }
 
 func TestRepliesOverTheWire(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 )
 
 // deadNodePatience is how long past its grace period a pod is waited for on a
@@ -62,9 +63,9 @@ func (d *Drainer) fateOf(ctx context.Context, pod *corev1.Pod, node *corev1.Node
 		return fate{}, nil
 	case pod.Annotations[safeToEvict] == "false":
 		return fate{holds: whyNotSafe}, nil
-	case !d.settings.DeleteEmptyDirData && hasLocalData(pod):
+	case !ptr.Deref(d.settings.DeleteEmptyDirData, false) && hasLocalData(pod):
 		return fate{holds: whyLocalData}, nil
-	case !d.settings.EvictUnmanagedPods && controller == nil:
+	case !ptr.Deref(d.settings.EvictUnmanagedPods, false) && controller == nil:
 		return fate{holds: whyNoController}, nil
 	}
 	return fate{}, nil

@@ -60,6 +60,7 @@ type (
 	Shortage              = model.Shortage
 	ShortageKind          = model.ShortageKind
 	Site                  = model.Site
+	ClusterNetwork        = model.ClusterNetwork
 	Spec                  = model.Spec
 	Spot                  = model.Spot
 	Status                = model.Status
@@ -121,6 +122,8 @@ const (
 	ShortageQuota           = model.ShortageQuota
 	ShortagePayment         = model.ShortagePayment
 	ShortageOther           = model.ShortageOther
+	NetworkPrivate          = model.NetworkPrivate
+	NetworkPublic           = model.NetworkPublic
 	SiteChina               = model.SiteChina
 	SiteInternational       = model.SiteInternational
 	SitePrivate             = model.SitePrivate

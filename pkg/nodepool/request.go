@@ -33,8 +33,8 @@ type Request struct {
 	// Key keys the digest that shows a changed password, when the credentials are temporary.
 	Key []byte
 
-	// Drainer reaches the pool's cluster, and is needed if the spec has Drain.
-	// It is called only when nodes are to be removed.
+	// Drainer reaches the pool's cluster, and is called only when nodes are to be removed.
+	// Without it they are removed undrained, and a spec with Drain or RollingUpdate must set Drain.Skip.
 	Drainer func(context.Context) (Drainer, error)
 	// Approve, if set, sees the plan behind each step just before the step is
 	// taken. An error stops the step, and is returned.
@@ -62,6 +62,7 @@ var terms = plan.Terms{
 	Owner: "owner", Pool: "pool", Autoscaler: "Request.Autoscaler", AdoptID: "Request.AdoptID",
 	NoCreate: "Request.NoCreate is set", NoUpdate: "Request.NoUpdate is set",
 	Forget: "drop its record", StartOver: "drop its record", KeepNode: "do not ask for its removal",
+	GiveAccess: "give Request.Drainer access to the cluster",
 }
 
 // Plan is how a pool stands, how it differs from its spec, and what comes next.

@@ -279,12 +279,12 @@ func TestRolloutSwitchedOffMidwayReplacesNoMore(t *testing.T) {
 	})
 }
 
-func TestRolloutEndsWhenDrainIsRemoved(t *testing.T) {
+func TestRolloutEndsWhenDrainingIsSkipped(t *testing.T) {
 	eachWay(t, func(r *roller) {
 		r.settle()
 		r.change()
 		r.midway()
-		r.spec.UpdateStrategy.Type, r.spec.Drain = nodepool.Manual, nil
+		r.spec.UpdateStrategy.Type, r.spec.Drain = nodepool.Manual, &nodepool.Drain{Skip: new(true)}
 		says(r.fixture, strings.Join(r.plan().Warnings, "\n"), "cordoned", "without draining")
 		same(r.fixture, "nodes", len(r.settle()), 3)
 		r.wantQuiet()

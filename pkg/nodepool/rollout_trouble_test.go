@@ -121,7 +121,7 @@ func TestRolloutTouchesNothingWithTheWrongKubeconfig(t *testing.T) {
 				old := r.settle()
 				r.req.Drainer = testcloud.NewWorkload(r.sim, r.sim.AddCluster(sim.ClusterSpec{Cloud: sim.Tencent})).Drainer
 				edit(r)
-				r.reach(nodepool.StateStalled, "none of the pool's nodes is in the kubeconfig's cluster")
+				r.reach(nodepool.StateStalled, "none of the nodes is in the kubeconfig's cluster")
 				r.holds(nodepool.StateStalled)
 				same(r.fixture, "nodes", r.nodeIDs(), old)
 			})
@@ -135,11 +135,8 @@ func TestRolloutStillScalesOutWhileTheClusterIsUnreachable(t *testing.T) {
 		r.work.Err = errors.New("certificate expired")
 		r.change()
 		r.replicas(5)
-		var err error
-		for range 20 {
-			err = r.step()
-		}
-		if !errors.Is(err, r.work.Err) || len(r.nodeIDs()) != 5 || r.survivors(old) != 3 {
+		r.reach(nodepool.StateStalled, "or set drain.skip")
+		if err := r.last.Err(); !errors.Is(err, r.work.Err) || len(r.nodeIDs()) != 5 || r.survivors(old) != 3 {
 			r.fail("got %v with the nodes %v", err, r.nodeIDs())
 		}
 		r.work.Err = nil

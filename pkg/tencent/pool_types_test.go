@@ -331,14 +331,15 @@ func TestARolloutWithoutStockIsReverted(t *testing.T) {
 	})
 }
 
-func TestCXMMachinesAreNeverRemovedAsIfDrained(t *testing.T) {
-	for name, machineType := range map[string]string{"Named": "Native", "Unnamed": "", "OnItsWayToCVM": "NativeCVM"} {
-		withPool(t, name, cxmSpec(), func(s *site) {
-			s.req.Spec = rolling(s.req.Spec)
-			s.req.Spec.Tencent.Native.MachineType = machineType
-			s.wantRefused("drain")
-		})
-	}
+// The workload knows Nodes by their provider ids, as a cluster would whose Nodes lack the machine's label.
+func TestMachinesThatAreNotFoundAreNeverRemovedAsIfDrained(t *testing.T) {
+	withPool(t, "ScaledIn", cxmSpec(), func(s *site) {
+		s.req.Spec.Scaling.Replicas = new(1)
+		if plan, _ := s.converge(time.Minute); plan.State != nodepool.StateStalled {
+			s.Errorf("got %s: %s", plan.State, plan.Message)
+		}
+		s.wantNoWrites()
+	})
 	withPool(t, "Deleted", cxmSpec(), func(s *site) {
 		s.req.Spec, s.req.Intent = rolling(s.req.Spec), nodepool.Remove
 		if plan, _ := s.converge(time.Minute); plan.State != nodepool.StateStalled {

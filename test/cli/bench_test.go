@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/nodepools/provider-nodepool/internal/sim"
+	"github.com/nodepools/provider-nodepool/internal/sim/simtest"
 	"github.com/nodepools/provider-nodepool/internal/testcloud"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
@@ -25,6 +26,7 @@ type bench struct {
 
 func newBench(t testing.TB, clusters int) bench {
 	b := bench{t, sim.New(sim.Options{Clusters: clusters, BootTime: time.Millisecond, Transition: time.Millisecond}), t.TempDir()}
+	simtest.ServeKubernetes(t, b.Sim)
 	server := httptest.NewServer(b.Sim)
 	t.Cleanup(server.Close)
 	b.write("clouds.yaml", string(configs(t, server.URL)))

@@ -62,6 +62,7 @@ func runScripts(t *testing.T, dir string, cloud testcloud.Cloud) {
 		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			s := simtest.New(t, sim.Options{BootTime: 20 * time.Millisecond, Transition: 10 * time.Millisecond})
+			simtest.ServeKubernetes(t, s)
 			server := httptest.NewServer(s)
 			env.Defer(server.Close)
 			env.Values[worldKey{}] = world{s, cloud, server.URL}

@@ -24,6 +24,7 @@ import (
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 	"github.com/nodepools/provider-nodepool/cluster/plane"
 	"github.com/nodepools/provider-nodepool/internal/sim"
+	"github.com/nodepools/provider-nodepool/internal/sim/simtest"
 	"github.com/nodepools/provider-nodepool/internal/testcloud"
 )
 
@@ -74,6 +75,7 @@ func newSite(t *testing.T, cloud testcloud.Cloud) *site {
 		key: sim.Key{ID: "id-" + name, Secret: "MarkerKey7Qx2LmW9vTz-" + name},
 	}
 	s.sim.AddKey(s.key)
+	simtest.ServeKubernetes(t, s.sim)
 	server := httptest.NewServer(s)
 	s.url = server.URL
 	t.Cleanup(func() {

@@ -85,6 +85,7 @@ func TestPackagesFromInstallToUninstall(t *testing.T) {
 func startCluster(t *testing.T) *cluster {
 	t.Helper()
 	c := &cluster{registry: startRegistry(t), clouds: simtest.New(t, sim.Options{})}
+	simtest.ServeKubernetes(t, c.clouds)
 	server := httptest.NewServer(c.clouds)
 	t.Cleanup(server.Close)
 	c.cloudsURL = server.URL

@@ -140,6 +140,7 @@ func (r *planning) read(ctx context.Context, c connect.Connection, target invent
 	if err, failed := r.unreachable.Load(key); failed {
 		return noPlan, err.(error)
 	}
+	c.Preview = true
 	// Only the plan waits for a pool of the same files. Apply makes the pools first.
 	task := taskFor(ctx, c, target.Object, target.Attachment() != nil && slices.ContainsFunc(r.targets, target.Joins))
 	task.Fresh = r.fresh

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
@@ -10,6 +11,7 @@ import (
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 	"github.com/nodepools/provider-nodepool/internal/clients/wire"
 	"github.com/nodepools/provider-nodepool/internal/clouds"
+	"github.com/nodepools/provider-nodepool/internal/optional"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
@@ -58,6 +60,36 @@ func accountFaults(spec v1alpha1.AccountSpec, role *v1alpha1.AssumeRole) model.F
 	if role != nil && role.Name == "" {
 		faults.Add("credentials.assumeRole.name", "is required")
 	}
+	return append(faults, accessFaults(spec.ClusterAccess)...)
+}
+
+func accessFaults(access v1alpha1.ClusterAccess) model.Faults {
+	var faults model.Faults
+	if !slices.Contains([]string{"", v1alpha1.AccessCloud, v1alpha1.AccessNone}, access.Source) {
+		faults.Add("clusterAccess.source", "must be %s or %s", v1alpha1.AccessCloud, v1alpha1.AccessNone)
+	}
+	if !slices.Contains([]model.ClusterNetwork{"", model.NetworkPrivate, model.NetworkPublic}, access.Network) {
+		faults.Add("clusterAccess.network", "must be %s or %s", model.NetworkPrivate, model.NetworkPublic)
+	}
+	listed := map[string]bool{}
+	for i, k := range access.Kubeconfigs {
+		path := fmt.Sprintf("clusterAccess.kubeconfigs[%d]", i)
+		if !model.ValidID(k.ClusterID) || listed[k.ClusterID] {
+			faults.Add(path+".clusterID", "must be the id of a cluster that is listed once")
+		}
+		if listed[k.ClusterID] = true; k.SecretRef.Name == "" || k.SecretRef.Key == "" {
+			faults.Add(path+".secretRef", "needs a name and a key")
+		}
+	}
+	for _, fault := range access.Drain.Validate() {
+		faults.Add("clusterAccess."+fault.Path, "%s", fault.Rule)
+	}
+	if optional.Value(access.Drain).Skip != nil {
+		faults.Add("clusterAccess.drain.skip", "is for one pool; set source to None")
+	}
+	if optional.Value(access.Drain).KubeconfigSecretRef != (model.SecretKeyRef{}) {
+		faults.Add("clusterAccess.drain.kubeconfigSecretRef", "is for one pool; list it in kubeconfigs")
+	}
 	return faults
 }
 
@@ -75,6 +107,9 @@ func configFaults(spec v1alpha1.ProviderConfigSpec) model.Faults {
 func clusterConfigFaults(spec v1alpha1.ClusterProviderConfigSpec) model.Faults {
 	c := spec.Credentials
 	faults := accountFaults(spec.AccountSpec, c.AssumeRole)
+	if slices.ContainsFunc(spec.ClusterAccess.Kubeconfigs, func(k v1alpha1.Kubeconfig) bool { return k.SecretRef.Namespace == "" }) {
+		faults.Add("clusterAccess.kubeconfigs", "each secretRef needs a namespace")
+	}
 	standIn := driver.Account{Region: "any", Endpoint: spec.Endpoint, Credentials: driver.Credentials{AccessKeyID: "any", SecretAccessKey: "any"}}
 	if _, err := wire.Check(standIn); err != nil {
 		faults.Add("endpoint", "%v", errors.Unwrap(err))

@@ -124,7 +124,7 @@ func cloudName(t Target) string {
 // commonFaults lets a pool that is only observed leave out its machine and size, as the CRD does.
 func commonFaults(t Target) model.Faults {
 	spec := t.NodePool().Spec.ForProvider
-	return slices.DeleteFunc(v1alpha1.SpecFaults(spec), func(f model.Fault) bool {
+	return slices.DeleteFunc(spec.Validate(), func(f model.Fault) bool {
 		return t.observeOnly() && (f.Path == "machine" && reflect.ValueOf(spec.Machine).IsZero() || f.Path == "scaling" && spec.Scaling == model.Scaling{})
 	})
 }

@@ -164,9 +164,13 @@ func reach(change plan.Change) string {
 func (p Pool) rollout() string {
 	r := p.Rollout
 	if p.Action == plan.ActionDelete {
-		return "drains " + Count(r.Nodes, "node") + " first"
+		return "drains and destroys " + Count(r.Nodes, "node")
 	}
-	text := fmt.Sprintf("rollout: drains and removes %s (maxSurge %d, maxUnavailable %d)", Count(r.Nodes, "node"), r.MaxSurge, r.MaxUnavailable)
+	verbs := "drains and removes"
+	if r.Undrained {
+		verbs = "removes"
+	}
+	text := fmt.Sprintf("rollout: %s %s (maxSurge %d, maxUnavailable %d)", verbs, Count(r.Nodes, "node"), r.MaxSurge, r.MaxUnavailable)
 	if r.Successor {
 		text += ", moving to a new pool with another id and name"
 	}

@@ -38,6 +38,7 @@ var rules = &driver.Rules{
 	NodesByCluster: true,
 	ResolvedTypes:  1,
 	MaxNameLength:  maxNameLength,
+	MaxLabels:      maxLabels - ownLabels,
 	Validate:       validate,
 	Normalize:      normalize,
 	Reach:          reach,

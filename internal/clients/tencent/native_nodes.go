@@ -73,7 +73,7 @@ func (d nativePools) nodes(ctx context.Context, pool driver.Pool) ([]driver.Node
 	var nodes []driver.Node
 	for _, m := range machines {
 		// Such a node would not be found in its cluster, and so be removed undrained.
-		if pool.NoDrain == "" && m.state() == driver.NodeRunning && m.nodeID() == m.Name {
+		if pool.Spec.Tencent.Native.MachineType == cvmMachines && m.state() == driver.NodeRunning && m.nodeID() == m.Name {
 			return nil, &driver.CloudError{Kind: driver.ErrBusy, Operation: describeMachines.name, Message: "TKE does not name the server of machine " + m.Name}
 		}
 		nodes = append(nodes, driver.Node{

@@ -141,10 +141,7 @@ func nativeReach(field model.Field, spec, live model.Spec) driver.Reach {
 
 // whyNoDrain is empty if the machines can be drained and removed one by one.
 func whyNoDrain(n model.TencentNativeSpec) string {
-	switch {
-	case n.MachineType != cvmMachines:
-		return "TKE's API does not tell which Kubernetes Node a machine is unless tencent.native.machineType is " + cvmMachines
-	case n.ScaleDownMode != deleteOnScaleIn:
+	if n.ScaleDownMode != deleteOnScaleIn {
 		return "machines that are stopped and kept cannot be replaced; tencent.native.scaleDownMode must be " + deleteOnScaleIn
 	}
 	return ""
@@ -218,8 +215,8 @@ func validateNative(spec model.Spec, create bool) model.Faults {
 		}
 	}
 	v.system(t.Native)
-	if why := whyNoDrain(withMachineDefaults(t.Native)); why != "" && spec.Drain != nil {
-		v.Add("drain", "not supported on this native pool: %s", why)
+	if why := whyNoDrain(withMachineDefaults(t.Native)); why != "" && spec.UpdateStrategy.Type == model.RollingUpdate {
+		v.Add("updateStrategy.type", "not supported on this native pool: %s", why)
 	}
 	if create {
 		v.nameAndPlace(spec)

@@ -194,7 +194,7 @@ func TestADoubtfulListOfMachinesIsAnError(t *testing.T) {
 
 func TestFaultsOfOtherTypes(t *testing.T) {
 	tencent := func(members string) string { return minimalSpec + `,"tencent":{"type":"Native",` + members + `}` }
-	const drain = `,"drain":{"kubeconfigSecretRef":{"name":"a","key":"b"}}`
+	const rolling = `,"updateStrategy":{"type":"RollingUpdate"}`
 	type testCase struct{ spec, path string }
 	each(t, map[string]testCase{
 		"NativeOS":             {nativeSpec + `,"os":"tlinux"`, "os"},
@@ -206,8 +206,7 @@ func TestFaultsOfOtherTypes(t *testing.T) {
 		"Nameserver":           {tencent(`"native":{"nameservers":["dns"]}`), "tencent.native.nameservers[0]"},
 		"TwoHostLines":         {tencent(`"native":{"hosts":["10.0.0.1 a\n10.0.0.2 b"]}`), "tencent.native.hosts[0]"},
 		"SysctlName":           {tencent(`"native":{"kernelArgs":{"a=b":"1"}}`), "tencent.native.kernelArgs[a=b]"},
-		"DrainOfCXM":           {tencent(`"native":{"machineType":"Native"}`) + drain, "drain"},
-		"DrainOfKeptMachines":  {tencent(`"native":{"scaleDownMode":"Shutdown"}`) + drain, "drain"},
+		"RollOfKeptMachines":   {tencent(`"native":{"scaleDownMode":"Shutdown"}`) + rolling, "updateStrategy.type"},
 		"VirtualSize":          {virtualSpec + `,"scaling":{"replicas":0}`, "scaling.replicas"},
 		"VirtualTags":          {virtualSpec + `,"tags":{"a":"b"}`, "tags"},
 		"VirtualLabelsHeldOff": {virtualSpec + `,"updateRunningNodes":{"labels":false}`, "updateRunningNodes.labels"},

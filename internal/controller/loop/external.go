@@ -50,10 +50,10 @@ func (e *external[T, D]) Connect(ctx context.Context, object T) (managed.TypedEx
 	if err != nil {
 		return nil, err
 	}
-	e.task = e.kind.Task(ctx, connection, object)
 	token, asked := meta.GetReconcileRequest(object)
 	_, status := object.Common()
-	e.task.Fresh = asked && token != status.LastHandledReconcileAt
+	connection.Request.Fresh = asked && token != status.LastHandledReconcileAt
+	e.task = e.kind.Task(ctx, connection, object)
 	e.task.Save = func(ctx context.Context, record marks.Record) error { return e.saveRecord(ctx, object, record) }
 	if e.kind.Admit != nil {
 		e.task.Refusal = e.kind.Admit(ctx, e.kube, e.Connector, object)

@@ -58,6 +58,8 @@ type World[T v1alpha1.Managed, D any] struct {
 	Sim   *sim.Sim
 	// Kube is the API server as users reach it.
 	Kube client.WithWatch
+	// Drainers are the simulated clusters' insides.
+	Drainers *testcloud.Drainers
 	// Key names the object.
 	Key client.ObjectKey
 
@@ -80,7 +82,8 @@ type World[T v1alpha1.Managed, D any] struct {
 func New[T v1alpha1.Managed, D any](t *testing.T, kind loop.Kind[T, D], cloud testcloud.Cloud, s *sim.Sim) *World[T, D] {
 	w := &World[T, D]{
 		T: t, kind: kind, Cloud: cloud, Sim: s, Transport: s, Key: client.ObjectKey{Namespace: "team-a", Name: "web"},
-		Write: func(_ client.Object, write func() error) error { return write() },
+		Drainers: testcloud.NewDrainers(s),
+		Write:    func(_ client.Object, write func() error) error { return write() },
 		Kube: fake.NewClientBuilder().WithScheme(scheme).WithStatusSubresource(kind.New()).
 			WithObjectTracker(clienttesting.NewObjectTracker(scheme, serializer.NewCodecFactory(scheme).UniversalDecoder())).Build(),
 	}
@@ -168,7 +171,7 @@ func (w *World[T, D]) Restart() {
 	log := funcr.New(func(_, line string) { fmt.Fprintln(&w.Said, line) }, funcr.Options{Verbosity: 1})
 	mgr := &xpfake.Manager{Client: loop.SkipUnchangedStatus(kube), Scheme: scheme}
 	w.reconciler = loop.NewReconciler(mgr, w.kind, loop.Options{
-		Connector: connect.New(connect.NewKubeSource(kube, Poll/6), connect.Options{MaxAge: Poll, Transport: w}),
+		Connector: connect.New(connect.NewKubeSource(kube, Poll/6), connect.Options{MaxAge: Poll, Transport: w, NewDrainer: w.Drainers.New}),
 		Poll:      Poll, Log: logging.NewLogrLogger(log), Recorder: w,
 	})
 	w.due, w.failures, w.stale = time.Now(), 0, nil

@@ -42,6 +42,10 @@ var Kind = loop.Kind[*v1alpha1.NodePool, pool.Details]{
 
 func show(object *v1alpha1.NodePool, details pool.Details) {
 	object.Status.AtProvider = details.Status
+	if access := details.Access; access != nil {
+		condition := loop.Condition(v1alpha1.TypeDrainable, access.Reason == pool.AccessWorking, string(access.Reason), access.Message)
+		object.SetConditions(condition.WithObservedGeneration(object.Generation))
+	}
 	switch advice := details.Autoscaling; {
 	case advice != nil:
 		condition := loop.Condition(v1alpha1.TypeAutoscaling, advice.Reason == autoscaler.AdviceWorking, string(advice.Reason), advice.Message)

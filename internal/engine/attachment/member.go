@@ -109,9 +109,19 @@ func (f *Facts) detach(d decision) decision {
 	case f.Node.State == driver.NodeDeleting:
 		return d.Doing(plan.ActionDelete, plan.StateDeleting, "the cloud is detaching the server").Then(plan.Wait)
 	}
-	verdict := f.policy().Weigh(gate.Detach{Spec: f.Spec, Server: f.Server.Value, Node: *f.Node})
-	if verdict.Refusal != nil {
-		return d.Stopped(plan.StateNeedsConsent, verdict.Refusal)
+	step, policy := gate.Detach{Spec: f.Spec, Server: f.Server.Value, Node: *f.Node}, f.policy()
+	if err := policy.CheckDetach(step); err != nil {
+		return d.Stopped(plan.StateNeedsConsent, err)
 	}
-	return d.Warning(verdict.Warnings...).Doing(plan.ActionDelete, plan.StateDeleting, "detaching the server").Then(verdict.Propose(&f.Common))
+	d = d.Warning(policy.DetachWarnings(step)...).Doing(plan.ActionDelete, plan.StateDeleting, "detaching the server")
+	switch kube := f.Kube.Value; {
+	case !policy.Drain.On:
+	case !f.Kube.Known:
+		return needing(d, needKubeNode)
+	case kube.Err != nil:
+		return d.Held(f.Terms.AwaitCluster(kube.Err))
+	default:
+		step.Kube, d = plan.Known(kube.ByID[f.Node.ID]), d.In(plan.StateDraining, f.History.Draining(1))
+	}
+	return d.Then(policy.Weigh(step).Propose(&f.Common))
 }

@@ -37,6 +37,7 @@ type Facts struct {
 	Pools      plan.Fact[reads.PoolList]
 	Obstacles  plan.Fact[driver.Obstacles]
 	JobFailure plan.Fact[string]
+	Kube       plan.Fact[plan.KubeNodes]
 
 	// TagRefusal is the cloud's recent refusal to tag the server as adopted.
 	TagRefusal error
@@ -47,6 +48,7 @@ const (
 	needPools      plan.NamedNeed = "the cluster's pools"
 	needObstacles  plan.NamedNeed = "the obstacles to the attach"
 	needJobFailure plan.NamedNeed = "the result of the attach's job"
+	needKubeNode   plan.NamedNeed = "the cluster's Node"
 )
 
 type decision = plan.Decision[model.AttachmentStatus]
@@ -87,7 +89,7 @@ func Decide(f *Facts) plan.Decision[model.AttachmentStatus] {
 }
 
 func (f *Facts) policy() gate.Policy {
-	return gate.Policy{Request: f.Common.Request, Rules: f.Rules, OwnerHash: f.OwnerHash}
+	return gate.Policy{Request: f.Common.Request, Rules: f.Rules, OwnerHash: f.OwnerHash, Drain: f.Draining(f.Spec.Drain)}
 }
 
 func (f *Facts) ours() bool { return f.policy().Attached(f.Server.Value) }

@@ -94,6 +94,8 @@ func (k *kind) Gather(ctx context.Context, pass *session.Pass, f *Facts, need pl
 	case needObstacles:
 		f.Obstacles.Value, err = k.reader.Obstacles(ctx, k.Spec, f.Server.Value, f.pool())
 		f.Obstacles.Known = true
+	case needKubeNode:
+		f.Kube, err = pass.Inspect(ctx, []string{f.Node.ID})
 	case needJobFailure:
 		// The job only explains, so a failed read must not hide the rest.
 		failure, _ := k.reader.JobFailure(ctx, f.Record.Attach.Job)

@@ -20,7 +20,9 @@ type Node struct {
 	driver.Node
 	Pool *driver.Pool
 	// Kube is zero if the node has not joined the cluster.
-	Kube     driver.KubeNode
+	Kube driver.KubeNode
+	// Unseen means that draining is skipped, so that the cluster was not asked and the cloud's word must do.
+	Unseen   bool
 	Outdated bool
 	// OddTaint is the key of a taint that keeps off the node the pods that its pool serves, such as a start-up taint.
 	OddTaint string
@@ -38,10 +40,10 @@ func (n Node) Starting() bool { return n.State == driver.NodeStarting }
 func (n Node) Deleting() bool { return n.State == driver.NodeDeleting }
 
 // NeverJoined reports whether the node failed before it could run a pod.
-func (n Node) NeverJoined() bool { return n.State == driver.NodeFailed && !n.Joined() }
+func (n Node) NeverJoined() bool { return n.State == driver.NodeFailed && !n.Joined() && !n.Unseen }
 
 // Healthy reports whether the cloud and the cluster both say that the node works.
-func (n Node) Healthy() bool { return n.State == driver.NodeRunning && n.Kube.Ready }
+func (n Node) Healthy() bool { return n.State == driver.NodeRunning && (n.Kube.Ready || n.Unseen) }
 
 // TakesPods is false for a node that is not healthy, has an odd taint, or that someone else has cordoned.
 func (n Node) TakesPods() bool {
@@ -64,10 +66,19 @@ func idsOf(nodes []Node) []string {
 
 // CheckCluster fails if the Drainer seems to be for another cluster, in which every node would seem to have no pods.
 func CheckCluster(nodes []Node) error {
-	running := slices.ContainsFunc(nodes, func(n Node) bool { return n.State == driver.NodeRunning })
+	running := slices.ContainsFunc(nodes, func(n Node) bool { return n.State == driver.NodeRunning && !n.Unseen })
 	if running && !slices.ContainsFunc(nodes, Node.Joined) {
-		return errors.New("drain: none of the pool's nodes is in the kubeconfig's cluster; " +
-			"correct the kubeconfig, or remove drain to go on without draining")
+		return errors.New("drain: none of the nodes is in the kubeconfig's cluster; " +
+			"correct the kubeconfig, or set drain.skip to go on without draining")
+	}
+	return nil
+}
+
+// CheckDrainable fails for a pool whose nodes cannot be drained and removed one by one.
+func CheckDrainable(pools []driver.Pool) error {
+	if i := slices.IndexFunc(pools, func(pool driver.Pool) bool { return pool.NoDrain != "" }); i >= 0 {
+		return fmt.Errorf("%w: the nodes of pool %s cannot be drained: %s; or set drain.skip to go on without draining",
+			plan.ErrNoConsent, pools[i].Status.ID, pools[i].NoDrain)
 	}
 	return nil
 }
@@ -137,13 +148,20 @@ func (r RemoveNodes) weigh(p Policy) Verdict {
 		return Verdict{}
 	}
 	for _, n := range r.Leaving {
-		refusal = cmp.Or(refusal, p.checkOwner(*n.Pool), p.CheckEmptying(*n.Pool))
+		refusal = cmp.Or(refusal, p.checkOwner(*n.Pool), p.CheckEmptying(*n.Pool), CheckDrainable([]driver.Pool{*n.Pool}), p.checkSeen(n))
 		if why := p.WhyNotReplace(*n.Pool); r.Replacing && why != "" {
 			refusal = cmp.Or(refusal, fmt.Errorf("%w: %s", plan.ErrNoConsent, why))
 		}
 	}
-	r.timeout = p.DrainTimeout
+	r.timeout = p.Drain.Timeout
 	return permitUnless(refusal, r)
+}
+
+func (p Policy) checkSeen(n Node) error {
+	if n.Unseen && !p.Drain.Skipped {
+		return fmt.Errorf("%w: node %s would go undrained", plan.ErrNoConsent, n.ID)
+	}
+	return nil
 }
 
 func (r RemoveNodes) run(ctx context.Context, g *Gate, pass *session.Pass) (bool, error) {
@@ -165,12 +183,14 @@ func (r RemoveNodes) run(ctx context.Context, g *Gate, pass *session.Pass) (bool
 // drain makes one pass over the nodes and returns those that can go: nothing holds them, or their time is up.
 func drain(ctx context.Context, pass *session.Pass, nodes []Node, timeout time.Duration) (drained []Node, err error) {
 	blockers := make([][]string, len(nodes))
-	err = OnEach(ctx, pass, len(nodes), func(drainer driver.Drainer, i int) (err error) {
-		if nodes[i].Joined() {
-			blockers[i], err = drainer.Drain(ctx, nodes[i].Kube)
-		}
-		return err
-	})
+	if slices.ContainsFunc(nodes, Node.Joined) {
+		err = OnEach(ctx, pass, len(nodes), func(drainer driver.Drainer, i int) (err error) {
+			if nodes[i].Joined() {
+				blockers[i], err = drainer.Drain(ctx, nodes[i].Kube)
+			}
+			return err
+		})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -193,14 +213,14 @@ func OnEach(ctx context.Context, pass *session.Pass, nodes int, call func(driver
 	}
 	drainer, err := pass.Drainer(ctx)
 	if err != nil {
-		return err
+		return pass.Request.Terms.NoAccess(err)
 	}
 	var workers errgroup.Group
 	for start := 0; start < nodes; start += nodesPerWorker {
 		workers.Go(func() error {
 			for i := start; i < min(start+nodesPerWorker, nodes); i++ {
 				if err := call(drainer, i); err != nil {
-					return fmt.Errorf("drain: %w", err)
+					return pass.Request.Terms.NoAccess(err)
 				}
 			}
 			return nil

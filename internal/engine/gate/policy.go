@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
@@ -20,15 +19,12 @@ type Policy struct {
 	plan.Request
 	Rules     *driver.Rules
 	OwnerHash string
+	Drain     plan.Draining
 
 	// The rest is for pools.
 
 	// ProvenPoolID is a pool that is the owner's although it has lost its mark.
 	ProvenPoolID string
-	// Drain means that no running node may go undrained.
-	Drain bool
-	// DrainTimeout, if not 0, is how long a node is drained before it goes all the same.
-	DrainTimeout time.Duration
 	// DeletionProtection is the spec's. If it is nil, the pool's own holds.
 	DeletionProtection *bool
 	Strategy           model.UpdateStrategy
@@ -75,6 +71,8 @@ func (p Policy) WhyNotReplace(pools ...driver.Pool) string {
 		return p.Rules.Refuses("updateStrategy")
 	case p.Strategy.Type != model.RollingUpdate:
 		return "set updateStrategy.type to RollingUpdate to replace the nodes"
+	case CheckDrainable(pools) != nil:
+		return CheckDrainable(pools).Error()
 	case p.Strategy.Paused:
 		return "set updateStrategy.paused to false"
 	case copied != nil:

@@ -53,7 +53,7 @@ func (r Resize) weigh(p Policy) Verdict {
 	if err := cmp.Or(p.checkUpdates(), p.CheckEmptying(r.Pool)); lost > 0 && err != nil {
 		return Verdict{Refusal: err}
 	}
-	if lost > 0 && p.Drain {
+	if lost > 0 && p.Drain.On {
 		return Verdict{Refusal: fmt.Errorf("%w: a count of %d would remove %s of pool %s undrained",
 			plan.ErrNoConsent, r.Size.Desired, plan.CountNodes(lost), r.Pool.Status.ID)}
 	}
@@ -103,7 +103,7 @@ func CheckCopies(pools []driver.Pool) error {
 type DeletePools struct {
 	// Pools are those that are not being deleted yet, the current one first.
 	Pools []driver.Pool
-	// Nodes are those of all the pools, including any that are being deleted. A policy with Drain needs them.
+	// Nodes are those of all the pools, including any that are being deleted. A policy that drains needs them.
 	Nodes plan.Fact[[]Node]
 
 	timeout time.Duration
@@ -145,10 +145,10 @@ func (d DeletePools) MayHaveNodes() bool {
 // CheckNodes fails if the nodes cannot be trusted to be all that would be destroyed.
 func (d DeletePools) CheckNodes() error {
 	if listed := len(d.Nodes.Value); listed < d.NodeCount() {
-		return fmt.Errorf("drain: the cloud counts %s and lists %d; if that does not pass, remove drain to go on without draining",
+		return fmt.Errorf("drain: the cloud counts %s and lists %d; if that does not pass, set drain.skip to go on without draining",
 			plan.CountNodes(d.NodeCount()), listed)
 	}
-	return CheckCluster(d.ToDrain())
+	return cmp.Or(CheckDrainable(d.Pools), CheckCluster(d.ToDrain()))
 }
 
 // CheckDeletion applies the rules that need no node, so that a refusal costs no call.
@@ -161,13 +161,13 @@ func (p Policy) CheckDeletion(pools []driver.Pool) error {
 
 func (d DeletePools) weigh(p Policy) Verdict {
 	total := d.NodeCount()
-	d.timeout = p.DrainTimeout
+	d.timeout = p.Drain.Timeout
 	switch err := p.CheckDeletion(d.Pools); {
 	case err != nil:
 		return Verdict{Refusal: err}
 	case d.Nodes.Known:
 		return permitUnless(d.CheckNodes(), d)
-	case p.Drain && d.MayHaveNodes():
+	case p.Drain.On && d.MayHaveNodes():
 		return Verdict{Refusal: fmt.Errorf("%w: deleting would destroy %s undrained", plan.ErrNoConsent, plan.CountNodes(total))}
 	case total == 0:
 		return permit(d)

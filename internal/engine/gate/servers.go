@@ -174,12 +174,18 @@ func (j JoinPool) run(ctx context.Context, g *Gate, _ *session.Pass) (bool, erro
 	return true, g.servers.JoinPool(ctx, j.Node, *j.Pool)
 }
 
-// Detach takes a server out of its cluster, which erases it on some clouds.
+// Detach drains a node and takes its server out of its cluster, which erases it on some clouds.
 type Detach struct {
 	Spec   model.AttachmentSpec
 	Server driver.Server
 	Node   driver.ClusterNode
+	// Kube is the cluster's view of the node, which a policy that drains needs.
+	Kube plan.Fact[driver.KubeNode]
+
+	timeout time.Duration
 }
+
+func (d Detach) nodes() []Node { return []Node{{Node: d.Node.Node, Kube: d.Kube.Value}} }
 
 // ID implements plan.Step.
 func (d Detach) ID() plan.StepID {
@@ -196,21 +202,45 @@ func (p Policy) Attached(server driver.Server) bool {
 	return tag.OwnerHash == p.OwnerHash
 }
 
-func (d Detach) weigh(p Policy) Verdict {
-	id := d.Spec.ServerID
-	undrained := "the node leaves the cluster without being drained; server " + id + " keeps running, and costing money"
-	switch {
+// CheckDetach applies the rules that need no look at the cluster.
+func (p Policy) CheckDetach(d Detach) error {
+	switch id := d.Spec.ServerID; {
 	case !p.Attached(d.Server):
-		return Verdict{Refusal: fmt.Errorf("%w: server %s does not carry this %s's tag", plan.ErrConflict, id, p.Terms.Owner)}
-	case !p.Rules.Attachment.DetachErases:
-		return permit(d, undrained)
-	case !d.Spec.AllowErase:
-		return noConsent("on %s detaching reinstalls server %s and erases its disks; set allowErase: true, or %s to keep the node",
-			p.Rules.Cloud, id, p.Terms.KeepNode)
+		return fmt.Errorf("%w: server %s does not carry this %s's tag", plan.ErrConflict, id, p.Terms.Owner)
+	case p.Rules.Attachment.DetachErases && !d.Spec.AllowErase:
+		return fmt.Errorf("%w: on %s detaching reinstalls server %s and erases its disks; set allowErase: true, or %s to keep the node",
+			plan.ErrNoConsent, p.Rules.Cloud, id, p.Terms.KeepNode)
 	}
-	return permit(d, undrained, "detaching reinstalls server "+id+" and erases its disks")
+	return nil
 }
 
-func (d Detach) run(ctx context.Context, g *Gate, _ *session.Pass) (bool, error) {
+// DetachWarnings say what a detach will cost.
+func (p Policy) DetachWarnings(d Detach) []string {
+	how := "without being drained"
+	if p.Drain.On {
+		how = "once it is drained"
+	}
+	warnings := []string{"the node leaves the cluster " + how + "; server " + d.Spec.ServerID + " keeps running, and costing money"}
+	if p.Rules.Attachment.DetachErases {
+		warnings = append(warnings, "detaching reinstalls server "+d.Spec.ServerID+" and erases its disks")
+	}
+	return warnings
+}
+
+func (d Detach) weigh(p Policy) Verdict {
+	d.timeout = p.Drain.Timeout
+	switch err := p.CheckDetach(d); {
+	case err != nil || !p.Drain.On:
+		return permitUnless(err, d)
+	case !d.Kube.Known:
+		return noConsent("server %s would be detached undrained", d.Spec.ServerID)
+	}
+	return permitUnless(CheckCluster(d.nodes()), d)
+}
+
+func (d Detach) run(ctx context.Context, g *Gate, pass *session.Pass) (bool, error) {
+	if drained, err := drain(ctx, pass, d.nodes(), d.timeout); err != nil || len(drained) == 0 {
+		return false, err
+	}
 	return true, g.servers.Detach(ctx, d.Spec, d.Node)
 }

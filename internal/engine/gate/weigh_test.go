@@ -36,7 +36,7 @@ var (
 	notYet = verdict{}
 	// These stand for refusals that are known only by their text.
 	errShortList    = errors.New("counts 2 nodes and lists 1")
-	errOtherCluster = errors.New("none of the pool's nodes is in the kubeconfig's cluster")
+	errOtherCluster = errors.New("none of the nodes is in the kubeconfig's cluster")
 )
 
 func check[H Harm](t *testing.T, base func() H, rows map[string]row[H]) {
@@ -98,16 +98,16 @@ func unjoined(nodes []Node) []Node {
 func TestResize(t *testing.T) {
 	// The pool has ordered three nodes and got two.
 	short := func(r *Resize, p *Policy) {
-		p.Drain, r.Pool.Status.Shortage, r.Nodes = true, &model.Shortage{}, plan.Known(serving(r.Pool, "a", "b"))
+		p.Drain.On, r.Pool.Status.Shortage, r.Nodes = true, &model.Shortage{}, plan.Known(serving(r.Pool, "a", "b"))
 	}
 	check(t, func() Resize { return Resize{Pool: pool("p1", "web", "me-1", 3), Size: driver.Size{Desired: 2}} }, map[string]row[Resize]{
 		"WithoutDrainTheCloudChooses": {nil,
 			permits("1 unnamed")},
-		"WithDrainNoNodeGoesByCount": {func(_ *Resize, p *Policy) { p.Drain = true },
+		"WithDrainNoNodeGoesByCount": {func(_ *Resize, p *Policy) { p.Drain.On = true },
 			refuses(plan.ErrNoConsent)},
 		"NorWithoutUpdates": {func(_ *Resize, p *Policy) { p.NoUpdate = true },
 			refuses(plan.ErrNoConsent)},
-		"GrowingHarmsNone": {func(r *Resize, p *Policy) { p.Drain, r.Size.Desired = true, 4 },
+		"GrowingHarmsNone": {func(r *Resize, p *Policy) { p.Drain.On, r.Size.Desired = true, 4 },
 			permits("none")},
 		"AnOrderThatCannotBeMetMayBeWithdrawn": {short,
 			permits("none")},
@@ -169,17 +169,19 @@ func TestDeletePools(t *testing.T) {
 	check(t, func() DeletePools { return DeletePools{Pools: []driver.Pool{pool("p1", "web", "me-2", 2)}} }, map[string]row[DeletePools]{
 		"WithoutDrainItWarns": {nil,
 			permits("p1 2 unnamed", undrained)},
-		"WithDrainItNeedsTheNodes": {func(_ *DeletePools, p *Policy) { p.Drain = true },
+		"WithDrainItNeedsTheNodes": {func(_ *DeletePools, p *Policy) { p.Drain.On = true },
 			refuses(plan.ErrNoConsent)},
-		"AndThenNamesThem": {func(d *DeletePools, p *Policy) { p.Drain, d.Nodes = true, plan.Known(serving(d.Pools[0], "a", "b")) },
+		"AndThenNamesThem": {func(d *DeletePools, p *Policy) { p.Drain.On, d.Nodes = true, plan.Known(serving(d.Pools[0], "a", "b")) },
 			permits("p1 a b")},
 		"TheWrongCluster": {func(d *DeletePools, p *Policy) {
-			p.Drain, d.Nodes = true, plan.Known(unjoined(serving(d.Pools[0], "a", "b")))
+			p.Drain.On, d.Nodes = true, plan.Known(unjoined(serving(d.Pools[0], "a", "b")))
 		},
 			refuses(errOtherCluster)},
-		"AShortListOfNodes": {func(d *DeletePools, p *Policy) { p.Drain, d.Nodes = true, plan.Known(serving(d.Pools[0], "a")) },
+		"AShortListOfNodes": {func(d *DeletePools, p *Policy) { p.Drain.On, d.Nodes = true, plan.Known(serving(d.Pools[0], "a")) },
 			refuses(errShortList)},
-		"OrderedNodesMayExistAlready": {func(d *DeletePools, p *Policy) { p.Drain, d.Pools[0].Status.Nodes = true, model.NodeCounts{Desired: 2} },
+		"OrderedNodesMayExistAlready": {func(d *DeletePools, p *Policy) {
+			p.Drain.On, d.Pools[0].Status.Nodes = true, model.NodeCounts{Desired: 2}
+		},
 			refuses(plan.ErrNoConsent)},
 		"ThePoolsProtectionHoldsIfTheSpecIsSilent": {func(d *DeletePools, _ *Policy) { d.Pools[0].Spec.DeletionProtection = new(true) },
 			refuses(plan.ErrProtected)},
@@ -257,12 +259,14 @@ func TestJoinPool(t *testing.T) {
 }
 
 func TestDetach(t *testing.T) {
-	const undrained = "without being drained"
+	drains := func(d *Detach, p *Policy) { d.Node.State, p.Drain.On = driver.NodeRunning, true }
 	check(t, func() Detach { return Detach{Spec: model.AttachmentSpec{ServerID: "s1"}, Server: taggedBy("me")} }, map[string]row[Detach]{
-		"ItWarnsThatNothingIsDrained": {nil, permits("s1", undrained)},
+		"ItNamesTheServer":            {nil, permits("s1")},
 		"NotAnotherOwnersServer":      {func(d *Detach, _ *Policy) { d.Server = taggedBy("other") }, refuses(plan.ErrConflict)},
 		"WhereItErasesItNeedsConsent": {func(_ *Detach, p *Policy) { p.Rules.Attachment.DetachErases = true }, refuses(plan.ErrNoConsent)},
-		"AndWarnsOfThatToo": {func(d *Detach, p *Policy) { p.Rules.Attachment.DetachErases, d.Spec.AllowErase = true, true },
-			permits("s1", undrained, "erases its disks")},
+		"AndThenPasses":               {func(d *Detach, p *Policy) { p.Rules.Attachment.DetachErases, d.Spec.AllowErase = true, true }, permits("s1")},
+		"ADrainNeedsTheClustersView":  {drains, refuses(plan.ErrNoConsent)},
+		"AndTheRightCluster":          {func(d *Detach, p *Policy) { drains(d, p); d.Kube.Known = true }, refuses(errOtherCluster)},
+		"WhichHasTheNode":             {func(d *Detach, p *Policy) { drains(d, p); d.Kube = plan.Known(driver.KubeNode{Name: "n1"}) }, permits("s1")},
 	})
 }

@@ -42,6 +42,9 @@ type Record struct {
 	// Taken means that the pool went to another owner, so its absence calls for no create.
 	Taken bool `json:"taken,omitempty"`
 
+	// Draining stands in for the rollout mark during a scale-in, on a pool whose labels leave no room for it.
+	Draining bool `json:"draining,omitempty"`
+
 	// Creating is a create or an attach that has been sent and whose result has not been seen.
 	Creating PendingCreate `json:"creating,omitzero"`
 

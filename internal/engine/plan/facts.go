@@ -28,7 +28,9 @@ type Request struct {
 	// Fence, if set, is why the owner may use nothing but the pools that it
 	// created. It is for owners who share credentials.
 	Fence string
-	Terms Terms
+	// DrainDefaults fill in the drain settings that the spec leaves out.
+	DrainDefaults model.Drain
+	Terms         Terms
 }
 
 // CheckFence fails if the owner is fenced, and so may not do what the words say.
@@ -50,15 +52,16 @@ type Terms struct {
 	// NoCreate and NoUpdate are clauses that say why those writes are withheld.
 	NoCreate, NoUpdate string
 	// These are imperatives. Forget gives up what is gone, StartOver drops the
-	// record of an attach, and KeepNode leaves an attached server in its cluster.
-	Forget, StartOver, KeepNode string
+	// record of an attach, KeepNode leaves an attached server in its cluster, and GiveAccess lets nodes be drained.
+	Forget, StartOver, KeepNode, GiveAccess string
 }
 
 // Common holds the facts that every planner is given. Each kind adds its own.
 type Common struct {
 	Request
-	Rules     *driver.Rules
-	OwnerHash string
+	Rules      *driver.Rules
+	OwnerHash  string
+	HasDrainer bool
 	// Here holds only the owner and the place being looked at. Record is the record so far.
 	Here, Record marks.Record
 	// ReadAt is when the read of the cluster began, and ClusterGone means that it proved the cluster absent.

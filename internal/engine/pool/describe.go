@@ -32,12 +32,16 @@ func (p *planner) describe(d decision, c *comparison) decision {
 	if emptying != nil {
 		d.Changes = plan.Withhold(d.Changes, emptying.Error(), resizes)
 	}
-	if lost := r.Surplus() - max(status.Nodes.Desired-status.Nodes.Total, 0); lost > 0 && !p.policy.Drain && !p.NoUpdate && emptying == nil {
+	undrained := !p.policy.Drain.On && !p.NoUpdate && emptying == nil
+	if lost := r.Surplus() - max(status.Nodes.Desired-status.Nodes.Total, 0); lost > 0 && undrained {
 		d = d.Warning("scaling in removes " + plan.CountNodes(lost) + " of the cloud's choosing without draining; their pods are killed")
 	}
 	d = d.Warning(p.evictingTaints(c)...)
 	if emptying == nil && r.Active() || c.needsSuccessor() {
 		d.Details.Rollout = r.Summary(c.needsSuccessor())
+		if undrained && status.Nodes.Outdated > 0 && p.whyNotRolling() == "" {
+			d = d.Warning("the rollout removes nodes without draining; their pods are killed")
+		}
 	}
 
 	switch {

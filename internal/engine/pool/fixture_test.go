@@ -55,7 +55,7 @@ func newPool(id, name, owner string, nodes int) *driver.Pool {
 func factsOf(given func(*world)) *Facts {
 	w := &world{p1: newPool("p1", "web", "me-1", 3)}
 	w.Rules, w.Spec, w.Owner, w.OwnerHash = acme(), baseSpec(), marks.Owner{Namespace: "team", Name: "web"}, "me"
-	w.Now, w.AccountKey, w.HasDrainer, w.Leftovers.Known = time.Unix(600, 0), []byte("account"), true, true
+	w.Now, w.AccountKey, w.Leftovers.Known = time.Unix(600, 0), []byte("account"), true
 	w.ReadAt, w.Terms = w.Now, plan.Terms{Owner: "object", NoCreate: "creates are off", NoUpdate: "updates are off"}
 	given(w)
 	var pools []driver.Pool
@@ -102,7 +102,7 @@ func (w *world) sentCreate(ago time.Duration, generation int) {
 }
 
 func (w *world) rolling() {
-	w.Spec.UpdateStrategy.Type, w.Spec.Drain = model.RollingUpdate, &model.Drain{}
+	w.Spec.UpdateStrategy.Type, w.HasDrainer = model.RollingUpdate, true
 }
 
 func (w *world) reject(field model.Field) {
@@ -118,7 +118,7 @@ func (w *world) listNodes() []driver.Node {
 		nodes = append(nodes, driver.Node{ID: id, State: driver.NodeRunning, Created: time.Unix(i+1, 0)})
 		kube[id] = driver.KubeNode{ID: id, Name: id, Ready: true}
 	}
-	w.Nodes = rollout.Listed{ByPool: plan.Known(map[string][]driver.Node{"p1": nodes}), Kube: plan.Known(kube)}
+	w.Nodes = rollout.Listed{ByPool: plan.Known(map[string][]driver.Node{"p1": nodes}), Kube: plan.Known(plan.KubeNodes{ByID: kube})}
 	return nodes
 }
 

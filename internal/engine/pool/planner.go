@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/nodepools/provider-nodepool/internal/engine/autoscaler"
 	"github.com/nodepools/provider-nodepool/internal/engine/gate"
@@ -13,7 +12,6 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/engine/plan"
 	"github.com/nodepools/provider-nodepool/internal/engine/reads"
 	"github.com/nodepools/provider-nodepool/internal/engine/rollout"
-	"github.com/nodepools/provider-nodepool/internal/engine/session"
 	"github.com/nodepools/provider-nodepool/internal/redact"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
@@ -35,7 +33,27 @@ type Details struct {
 	Rollout     *rollout.Summary   `json:"rollout,omitempty"`
 	Status      model.Status       `json:"status,omitzero"`
 	Autoscaling *autoscaler.Advice `json:"autoscaling,omitempty"`
+	// HasNodes means that there is a pool, of a kind whose nodes can be drained. Access is for the caller to add.
+	HasNodes bool    `json:"-"`
+	Access   *Access `json:"-"`
 }
+
+// Access says whether a pool's nodes could be drained. Message gives the cure.
+type Access struct {
+	Reason  AccessReason
+	Message string
+}
+
+// AccessReason is how the way into a pool's cluster stands.
+type AccessReason string
+
+// The reasons of an [Access].
+const (
+	AccessWorking     AccessReason = "Working"
+	AccessSkipped     AccessReason = "Skipped"
+	AccessMissing     AccessReason = "NoAccess"
+	AccessLacksRights AccessReason = "RightsMissing"
+)
 
 // Facts are all that a pool's plan depends on.
 type Facts struct {
@@ -44,7 +62,6 @@ type Facts struct {
 	Cluster reads.PoolList
 	// AccountKey is [driver.Identity.Key].
 	AccountKey []byte
-	HasDrainer bool
 	Memory     Memory
 
 	// These are fetched on need. Completed is by pool id.
@@ -114,11 +131,7 @@ func newPlanner(f *Facts, owned ownedPools) *planner {
 	}
 	p.policy = gate.Policy{
 		Request: f.Common.Request, Rules: p.rules, OwnerHash: f.OwnerHash, ProvenPoolID: owned.provenID,
-		Drain: f.Spec.Drain != nil, DeletionProtection: f.Spec.DeletionProtection, Strategy: f.Spec.UpdateStrategy, Scaling: f.Spec.Scaling,
-	}
-	if f.Spec.Drain != nil {
-		// One that is left out or cannot be read is no limit.
-		p.policy.DrainTimeout, _ = time.ParseDuration(f.Spec.Drain.Timeout)
+		Drain: f.Draining(f.Spec.Drain), DeletionProtection: f.Spec.DeletionProtection, Strategy: f.Spec.UpdateStrategy, Scaling: f.Spec.Scaling,
 	}
 	return p
 }
@@ -138,7 +151,7 @@ func (p *planner) observe(d decision) decision {
 
 	pool := p.pools[0]
 	d.Record = p.Here
-	d.Record.PoolID, d.Record.Creating = pool.Status.ID, pending
+	d.Record.PoolID, d.Record.Creating, d.Record.Draining = pool.Status.ID, pending, p.Record.Draining
 	if !p.unmarked {
 		d.Record.Proof, d.Record.Transferred = marks.Proof(p.AccountKey, p.OwnerHash, pool.Status.ID), p.TransferFrom
 	} else if p.Record.PoolID == pool.Status.ID {
@@ -152,7 +165,7 @@ func (p *planner) observe(d decision) decision {
 		status.Nodes.Ready += older.Status.Nodes.Ready
 		status.Nodes.Outdated += older.Status.Nodes.Total
 	}
-	d.Details.Status, d.Ready = status, p.ready(status, pool.Spec.Scaling, 0)
+	d.Details.Status, d.Details.HasNodes, d.Ready = status, p.sized(), p.ready(status, pool.Spec.Scaling, 0)
 	return d
 }
 
@@ -192,8 +205,8 @@ func (p *planner) check(spec model.Spec, create bool) error {
 	if spec.Login.Password != "" && p.AccountKey == nil && p.Key == nil {
 		faults.Add("login", "a password needs Request.Key when the credentials hold no long-lived key")
 	}
-	if spec.Drain != nil && !p.HasDrainer {
-		faults = append(faults, session.ErrNoDrainer...)
+	if (spec.Drain != nil || spec.UpdateStrategy.Type == model.RollingUpdate) && !p.HasDrainer && !p.policy.Drain.Skipped {
+		faults = append(faults, plan.ErrNoDrainer...)
 	}
 	return p.Invalid(spec.Place(), faults)
 }

@@ -83,10 +83,14 @@ func TestUpdate(t *testing.T) {
 			"Updating; wait"},
 		"APartialReadIsNotCompared": {func(w *world) { w.p1.State, w.p1.Spec.OS = driver.PoolPartial, "" },
 			"Updating; wait"},
-		"DrainNeedsADrainer": {func(w *world) { w.Spec.Drain, w.HasDrainer = &model.Drain{}, false },
+		"DrainNeedsADrainer": {func(w *world) { w.Spec.Drain = &model.Drain{} },
 			"error: invalid drain"},
-		"DrainNeedsNodesThatCanBeFound": {func(w *world) { w.Spec.Drain, w.p1.NoDrain = &model.Drain{}, "its nodes have no ids" },
+		"SoDoesARollingUpdate": {func(w *world) { w.Spec.UpdateStrategy.Type = model.RollingUpdate },
 			"error: invalid drain"},
+		"UnlessDrainingIsSkipped": {func(w *world) {
+			w.Spec.UpdateStrategy.Type, w.Spec.Drain = model.RollingUpdate, &model.Drain{Skip: new(true)}
+		},
+			"UpToDate"},
 		"AFieldThatNoListShowsIsFetched": {func(w *world) { w.Rules.Fields["maxPods"] = driver.Support{PerPool: true} },
 			"need the rest of pool p1"},
 		"AndThenCompared": {func(w *world) {
@@ -112,7 +116,14 @@ func TestSize(t *testing.T) {
 			"Updating; resize p1 to 2 in 1..2"},
 		"ACountAboveUnchangedBoundsIsLeftThere": {func(w *world) { w.Spec.Scaling, w.p1.Spec.Scaling = bounds(1, 2), bounds(1, 2) },
 			"UpToDate"},
-		"WithDrainAScaleInIsARollout": {func(w *world) { w.Spec.Scaling, w.Spec.Drain = replicas(2), &model.Drain{}; w.listNodes() },
+		"AScaleInWaitsIfNoNodeCanBeDrained": {func(w *world) {
+			w.Spec.Scaling, w.HasDrainer, w.p1.NoDrain = replicas(2), true, "it keeps its servers"
+			w.listNodes()
+		},
+			"Refused"},
+		"TheRequestCanSkipDraining": {func(w *world) { w.Spec.Scaling, w.HasDrainer, w.DrainDefaults.Skip = replicas(2), true, new(true) },
+			"Updating; resize p1 to 2"},
+		"WithADrainerAScaleInIsARollout": {func(w *world) { w.Spec.Scaling, w.HasDrainer = replicas(2), true; w.listNodes() },
 			"Draining; update p1 +rollout=2"},
 	})
 }
@@ -315,7 +326,7 @@ func TestRemove(t *testing.T) {
 
 func TestRemoveWithDrain(t *testing.T) {
 	check(t, outcome, each(func(w *world) {
-		w.Intent, w.Spec.Drain = plan.Remove, &model.Drain{}
+		w.Intent, w.HasDrainer = plan.Remove, true
 		w.listNodes()
 		w.mark(marks.RolloutLabel, "3")
 	}, map[string]row{
@@ -325,7 +336,7 @@ func TestRemoveWithDrain(t *testing.T) {
 			"need the cluster's Nodes"},
 		"AnEmptyPoolNeedsNeither": {func(w *world) { w.p1.Status.Nodes, w.Nodes.ByPool.Known = model.NodeCounts{}, false },
 			"Deleting; delete p1"},
-		"AKubeconfigForAnotherClusterStallsIt": {func(w *world) { clear(w.Nodes.Kube.Value) },
+		"AKubeconfigForAnotherClusterStallsIt": {func(w *world) { clear(w.Nodes.Kube.Value.ByID) },
 			"Stalled; wait"},
 		"ThePoolIsMarkedBeforeAnyCordon": {func(w *world) { w.mark(marks.RolloutLabel, "") },
 			"Deleting; update p1 +rollout=3"},

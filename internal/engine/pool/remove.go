@@ -38,7 +38,7 @@ func (p *planner) remove(d decision) decision {
 		return d.Needing(needLeftovers{deletion.Pools})
 	}
 	d = d.Warning(p.Leftovers.Value...)
-	if p.policy.Drain && deletion.MayHaveNodes() {
+	if p.policy.Drain.On && deletion.MayHaveNodes() {
 		if !p.Nodes.ByPool.Known {
 			return d.Needing(rollout.NeedNodes)
 		}
@@ -60,6 +60,8 @@ func (p *planner) prepareDrain(d decision, deletion gate.DeletePools) decision {
 	switch err := deletion.CheckNodes(); {
 	case !p.Nodes.Kube.Known:
 		return d.Needing(rollout.NeedKubeNodes)
+	case p.Nodes.Kube.Value.Err != nil:
+		return d.Held(p.Terms.AwaitCluster(p.Nodes.Kube.Value.Err))
 	case err != nil:
 		return d.Waiting(plan.StateStalled, err.Error())
 	}
@@ -71,6 +73,7 @@ func (p *planner) prepareDrain(d decision, deletion gate.DeletePools) decision {
 			next = plan.First(next, p.policy.Resize(&p.Common, fixed))
 		}
 	}
+	d.Record.Draining = !rollout.HasRoomForMark(p.rules, deletion.Pools[0])
 	return d.Then(next)
 }
 
@@ -80,7 +83,7 @@ func (p *planner) markForDrain(pool driver.Pool, size int) plan.Next {
 	c := diff.NewComparison(p.rules, pool, p.Spec)
 	cannot := p.unmarked || p.NoUpdate || pool.State == driver.PoolPartial || p.Refusal(model.FieldMarks) != nil
 	switch {
-	case cannot || c.Marks[marks.RolloutLabel] != "":
+	case cannot || !rollout.HasRoomForMark(p.rules, pool) || c.Marks[marks.RolloutLabel] != "":
 		return plan.Next{}
 	case pool.State == driver.PoolBusy:
 		return plan.Wait

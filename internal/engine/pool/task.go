@@ -93,7 +93,7 @@ func (k *kind) Read(ctx context.Context, pass *session.Pass) (*Facts, error) {
 	}
 	return &Facts{
 		Common: common, Request: k.Request, Cluster: list, AccountKey: pass.Identity.Key,
-		HasDrainer: pass.Request.Drainer != nil, Memory: *k.memory(pass), Completed: map[string]driver.Pool{},
+		Memory: *k.memory(pass), Completed: map[string]driver.Pool{},
 	}, err
 }
 
@@ -146,36 +146,24 @@ func (k *kind) listNodes(ctx context.Context, pass *session.Pass, f *Facts) (err
 	return nil
 }
 
-func inspectNodes(ctx context.Context, pass *session.Pass, listed *rollout.Listed) error {
-	drainer, err := pass.Drainer(ctx)
-	if err != nil {
-		return err
-	}
+func inspectNodes(ctx context.Context, pass *session.Pass, listed *rollout.Listed) (err error) {
 	var ids []string
 	for _, nodes := range listed.ByPool.Value {
 		for _, node := range nodes {
 			ids = append(ids, node.ID)
 		}
 	}
-	joined, err := drainer.Inspect(ctx, ids)
-	if err != nil {
-		return fmt.Errorf("drain: %w", err)
-	}
-	listed.Kube = plan.Known(joined)
-	return nil
+	listed.Kube, err = pass.Inspect(ctx, ids)
+	return err
 }
 
 func listPending(ctx context.Context, pass *session.Pass, listed *rollout.Listed, evicted driver.Evicted) error {
 	drainer, err := pass.Drainer(ctx)
-	if err != nil {
-		return err
+	if err == nil {
+		listed.Pending.Value, err = drainer.Pending(ctx, evicted)
 	}
-	pods, err := drainer.Pending(ctx, evicted)
-	if err != nil {
-		return fmt.Errorf("drain: %w", err)
-	}
-	listed.Pending = plan.Known(pods)
-	return nil
+	listed.Pending.Known, listed.Kube.Value.Err = true, err
+	return ctx.Err()
 }
 
 func (k *kind) Execute(ctx context.Context, pass *session.Pass, step plan.Step) ([]model.Field, error) {

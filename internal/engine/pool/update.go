@@ -25,10 +25,6 @@ func (p *planner) update(d decision) decision {
 	if wanted := p.rules.For(p.Spec).Kind; wanted != p.rules.Kind && pool.State != driver.PoolPartial {
 		return p.holdForKind(d, wanted)
 	}
-	// A node that cannot be found in its cluster would pass for one without pods.
-	if i := slices.IndexFunc(p.pools, func(pool driver.Pool) bool { return pool.NoDrain != "" }); i >= 0 && p.Spec.Drain != nil {
-		return d.Failing(model.Faults{{Path: "drain", Rule: "not supported on pool " + p.pools[i].Status.ID + ": " + p.pools[i].NoDrain}})
-	}
 	if pool.State == driver.PoolPartial {
 		return d.Waiting(plan.StateUpdating, "the cloud does not show the whole pool yet")
 	}
@@ -106,6 +102,7 @@ func (p *planner) rollout(d decision, c *comparison) *rollout.Rollout {
 func (p *planner) roll(d decision, r *rollout.Rollout) decision {
 	next := r.Decide(p.Nodes, d.Blocked)
 	d = d.Needing(next.Need).Warning(next.Warnings...).Then(next.Next)
+	d.Record.Draining = (d.Record.Draining || next.Unmarked) && (!next.Idle || d.Due())
 	if next.State == plan.StatePaused {
 		d.Changes = plan.Withhold(d.Changes, "no node is removed while the rollout is paused", resizes)
 	}
@@ -116,7 +113,7 @@ func (p *planner) roll(d decision, r *rollout.Rollout) decision {
 		d.Action = plan.ActionNone
 	}
 	switch {
-	case d.Blocked != nil:
+	case d.Blocked != nil && (next.State != plan.StateStalled || next.Message != d.Blocked.Error()):
 		return d
 	case next.State != "":
 		return d.In(next.State, next.Message)

@@ -3,6 +3,7 @@ package reads
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"time"
 
@@ -16,6 +17,9 @@ const (
 	// SlowFacts is how long facts that rarely move are kept.
 	SlowFacts   = 10 * time.Minute
 	identityAge = 24 * time.Hour
+	// A kubeconfig is renewed at half its life. A refusal answers for a while, since asking again may cost a write.
+	kubeconfigAge        = driver.KubeconfigLife / 2
+	kubeconfigRefusalAge = time.Minute
 )
 
 // Cloud holds the shared reads of one driver, so no read crosses credentials.
@@ -29,6 +33,13 @@ type Cloud struct {
 	pools       Cache[string, PoolList]
 	nodes       Cache[string, NodeList]
 	autoscalers Cache[string, driver.Autoscaler]
+
+	kubeconfigs Cache[endpoint, model.Secret]
+}
+
+type endpoint struct {
+	clusterID string
+	network   model.ClusterNetwork
 }
 
 // NewCloud returns a Cloud whose lists may be asked for with an age of up to maxAge.
@@ -40,6 +51,7 @@ func NewCloud(d driver.Reader, maxAge time.Duration) *Cloud {
 		pools:       NewCache[string, PoolList](maxAge),
 		nodes:       NewCache[string, NodeList](maxAge),
 		autoscalers: NewCache[string, driver.Autoscaler](max(maxAge, SlowFacts)),
+		kubeconfigs: NewCache[endpoint, model.Secret](kubeconfigAge),
 	}
 }
 
@@ -126,4 +138,15 @@ func (c *Cloud) Autoscaler(ctx context.Context, clusterID string, f Freshness, t
 		defer cancel()
 		return autoscalers.Autoscaler(ctx, clusterID)
 	})
+}
+
+// Kubeconfig asks the cloud for access to a cluster.
+func (c *Cloud) Kubeconfig(ctx context.Context, clusterID string, network model.ClusterNetwork) (model.Secret, error) {
+	issuer, ok := c.driver.(driver.KubeconfigIssuer)
+	if !ok {
+		return "", fmt.Errorf("%w: %s issues no kubeconfigs", errors.ErrUnsupported, c.rules.Cloud)
+	}
+	fetch := func() (model.Secret, error) { return issuer.Kubeconfig(ctx, clusterID, network) }
+	kubeconfig, _, err := c.kubeconfigs.Get(ctx, endpoint{clusterID, network}, Freshness{MaxAge: kubeconfigAge, FailureAge: kubeconfigRefusalAge}, fetch)
+	return kubeconfig, err
 }

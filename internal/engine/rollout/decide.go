@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/engine/marks"
 	"github.com/nodepools/provider-nodepool/internal/engine/plan"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
 
 // A Decision is a rollout's next move.
@@ -20,6 +22,8 @@ type Decision struct {
 	Warnings []string
 	// Idle means that no more nodes will be removed: the rollout is over, or paused.
 	Idle bool
+	// Unmarked means that the rollout goes on without its mark; see [HasRoomForMark].
+	Unmarked bool
 }
 
 // Decide plans the next step. Blocked is a refusal that holds up another write
@@ -40,11 +44,21 @@ func (r *Rollout) Decide(listed Listed, blocked error) Decision {
 }
 
 func (r *Rollout) moveNodes(listed Listed, nodes []gate.Node, blocked bool) Decision {
-	if r.Spec.Drain == nil {
-		return r.abandon(nodes, blocked)
-	}
-	if !listed.Kube.Known {
+	switch kube, undrainable := listed.Kube, gate.CheckDrainable(r.livePools()); {
+	case !r.Policy.Drain.On && (r.Spec.UpdateStrategy.Type != model.RollingUpdate || !slices.ContainsFunc(nodes, func(n gate.Node) bool { return n.Outdated })):
+		return r.endUndrained(nodes, blocked)
+	case !r.Policy.Drain.On:
+		for i := range nodes {
+			nodes[i].Unseen = true
+		}
+	case r.paused() && (!r.marked || errors.Is(kube.Value.Err, plan.ErrPreview)):
+		return r.pause()
+	case undrainable != nil:
+		return Decision{Next: plan.Next{Blocked: undrainable}}
+	case !kube.Known:
 		return Decision{Need: NeedKubeNodes}
+	case kube.Value.Err != nil:
+		return r.awaitCluster(nodes, kube.Value.Err)
 	}
 	if err := gate.CheckCluster(nodes); err != nil {
 		return Decision{Next: plan.Wait, State: plan.StateStalled, Message: err.Error()}
@@ -52,7 +66,12 @@ func (r *Rollout) moveNodes(listed Listed, nodes []gate.Node, blocked bool) Deci
 	r.noteOddTaints(nodes)
 	ro := r.roster(nodes)
 	if r.paused() {
-		return r.pause(ro)
+		// Cordoned nodes are given back, since whoever pauses may need them.
+		d := r.pause()
+		if r.marked {
+			d.Next = plan.First(r.setBounds(ro), r.syncNodes(ro, nil, gate.Verdict{}))
+		}
+		return d
 	}
 	if len(ro.evicted) > 0 && !listed.Pending.Known {
 		return Decision{Need: NeedPending(ro.evicted)}
@@ -73,7 +92,8 @@ func (r *Rollout) advance(ro roster, pending []driver.PendingPod, blocked bool) 
 	if unfinished {
 		d.State, d.Message = r.progress(ro, len(retiring), pending)
 		// Without the mark, a restart would forget what the steps below do.
-		if mark := r.Current.Update(nil, r.Current.Marks.With(marks.RolloutLabel, strconv.Itoa(r.Size))); mark != nil {
+		d.Unmarked = !HasRoomForMark(r.Rules, r.Current.Pool)
+		if mark := r.Current.Update(nil, r.Current.Marks.With(marks.RolloutLabel, strconv.Itoa(r.Size))); mark != nil && !d.Unmarked {
 			d.Next = mark.Propose(r.Common)
 			return d
 		}
@@ -95,18 +115,22 @@ func (r *Rollout) advance(ro roster, pending []driver.PendingPod, blocked bool) 
 	return r.finish(ro.all)
 }
 
-// pause gives cordoned nodes back, since whoever pauses may need them.
-func (r *Rollout) pause(ro roster) Decision {
-	d := Decision{Idle: true, State: plan.StatePaused}
-	d.Message = "the rollout is paused with " + plan.CountNodes(r.Status.Nodes.Outdated) + " outdated; no node is removed until it resumes"
-	if r.marked {
-		d.Next = plan.First(r.setBounds(ro), r.syncNodes(ro, nil, gate.Verdict{}))
-	}
-	return d
+func (r *Rollout) pause() Decision {
+	message := "the rollout is paused with " + plan.CountNodes(r.Status.Nodes.Outdated) + " outdated; no node is removed until it resumes"
+	return Decision{Idle: true, State: plan.StatePaused, Message: message}
 }
 
-// abandon ends a rollout whose drain settings were removed.
-func (r *Rollout) abandon(nodes []gate.Node, blocked bool) (d Decision) {
+// awaitCluster holds the removals, and still cancels the orders that would bring more nodes to remove.
+func (r *Rollout) awaitCluster(nodes []gate.Node, err error) Decision {
+	hold := r.Terms.AwaitCluster(err)
+	if r.Status.Nodes.Outdated == 0 {
+		hold.Next = plan.First(r.shrink(nodes, r.most(), gate.Delivered), hold.Next)
+	}
+	return Decision{Next: hold.Next, State: hold.State, Message: hold.Message}
+}
+
+// endUndrained ends a rollout that does not drain and has no node to replace.
+func (r *Rollout) endUndrained(nodes []gate.Node, blocked bool) (d Decision) {
 	d.Next = plan.First(
 		r.shrink(nodes, r.most(), func(driver.Pool, []gate.Node) int { return 0 }),
 		r.setBounds(roster{}),
@@ -116,8 +140,8 @@ func (r *Rollout) abandon(nodes []gate.Node, blocked bool) (d Decision) {
 		d = r.finish(nodes)
 	}
 	if r.marked {
-		d.Warnings = []string{"drain was removed during a rollout, so nodes that it had cordoned, tainted, " +
-			"taken out of load balancers or kept from the autoscaler stay so"}
+		d.Warnings = []string{"draining is skipped, so any node that an earlier drain cordoned, tainted, " +
+			"took out of load balancers or kept from the autoscaler stays so"}
 	}
 	return d
 }

@@ -74,7 +74,7 @@ func emptyPredecessor(state driver.PoolState) edit {
 
 // The template changed at second 100, and it is now second 600.
 func newWorld(nodes string) *world {
-	w := &world{listed: Listed{ByPool: plan.Known(map[string][]driver.Node{}), Kube: plan.Known(map[string]driver.KubeNode{})}}
+	w := &world{listed: Listed{ByPool: plan.Known(map[string][]driver.Node{}), Kube: plan.Known(plan.KubeNodes{ByID: map[string]driver.KubeNode{}})}}
 	w.Common = &plan.Common{Rules: &driver.Rules{Cloud: "Acme"}, Now: time.Unix(600, 0)}
 	w.Spec = &model.Spec{Scaling: model.Scaling{Replicas: new(3)}, Drain: &model.Drain{}, UpdateStrategy: model.UpdateStrategy{Type: model.RollingUpdate}}
 	template := marks.Template{Current: "new", Eras: []marks.Era{{Digest: "old", Until: 100}}}
@@ -105,7 +105,7 @@ func newWorld(nodes string) *world {
 			node.State = driver.NodeDeleting
 		default:
 			pool.Status.Nodes.Ready++
-			w.listed.Kube.Value[id] = kubeNode(id, is)
+			w.listed.Kube.Value.ByID[id] = kubeNode(id, is)
 		}
 		if pool.Status.Nodes.Total++; !is("deleting") {
 			pool.Status.Nodes.Desired++
@@ -148,7 +148,7 @@ func (w *world) rollout(edits []edit) *Rollout {
 	for _, edit := range edits {
 		edit(w)
 	}
-	w.Policy = gate.Policy{OwnerHash: "me", Drain: w.Spec.Drain != nil, Rules: w.Rules, Strategy: w.Spec.UpdateStrategy, Scaling: w.Spec.Scaling}
+	w.Policy = gate.Policy{OwnerHash: "me", Drain: w.Draining(w.Spec.Drain), Rules: w.Rules, Strategy: w.Spec.UpdateStrategy, Scaling: w.Spec.Scaling}
 	w.Current = new(diff.NewComparison(w.Rules, w.pool, *w.Spec))
 	w.Current.Changes, w.Status.Shortage = w.changes, w.pool.Status.Shortage
 	w.WhyNot = w.Policy.WhyNotReplace(append([]driver.Pool{w.pool}, w.Older...)...)
@@ -319,7 +319,7 @@ func TestSuccessor(t *testing.T) {
 
 func TestStalls(t *testing.T) {
 	late := func(w *world) { w.Now = w.Now.Add(15 * time.Minute) }
-	otherCluster := func(w *world) { clear(w.listed.Kube.Value) }
+	otherCluster := func(w *world) { clear(w.listed.Kube.Value.ByID) }
 	unreachable := func(w *world) { w.listed.Kube.Known = false }
 	check(t, []row{
 		{"NoStock", "o1 o2 o3", with(noStock), "Stalled; wait"},

@@ -11,9 +11,9 @@ import (
 
 // Listed is the nodes of an owner's pools, as far as they have been read.
 type Listed struct {
-	// ByPool is from the cloud, by pool id. Kube is from the cluster, by node id.
+	// ByPool is from the cloud, by pool id. Kube is from the cluster.
 	ByPool plan.Fact[map[string][]driver.Node]
-	Kube   plan.Fact[map[string]driver.KubeNode]
+	Kube   plan.Fact[plan.KubeNodes]
 	// Pending are the evicted pods that have not come back.
 	Pending plan.Fact[[]driver.PendingPod]
 }
@@ -39,7 +39,7 @@ func (l Listed) Of(pools []driver.Pool, currentID string) []gate.Node {
 				node.State = driver.NodeDeleting
 			}
 			outdated := pool.Status.ID != currentID || template.Outdated(node)
-			nodes = append(nodes, gate.Node{Node: node, Pool: &pools[i], Kube: l.Kube.Value[node.ID], Outdated: outdated})
+			nodes = append(nodes, gate.Node{Node: node, Pool: &pools[i], Kube: l.Kube.Value.ByID[node.ID], Outdated: outdated})
 		}
 		noteProtection(nodes[first:], pool)
 	}

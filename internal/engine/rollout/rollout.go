@@ -63,7 +63,8 @@ func New(f Facts) *Rollout {
 	if err != nil {
 		size = r.ordered()
 	}
-	r.marked, r.Begun, r.Size = err == nil, err == nil || len(f.Older) > 0, SizeFrom(scaling, size).Desired
+	r.marked = err == nil || f.Record.Draining
+	r.Begun, r.Size = r.marked || len(f.Older) > 0, SizeFrom(scaling, size).Desired
 
 	r.MaxSurge, r.MaxUnavailable = f.Policy.Limits(r.Size)
 	if f.Current.Pool.SpreadsEvenly {
@@ -72,6 +73,13 @@ func New(f Facts) *Rollout {
 	// Nodes beyond our own surge were added by the autoscaler, for the load, and raise the size to keep.
 	r.Size = SizeFrom(scaling, max(r.Size, r.ordered()-r.MaxSurge)).Desired
 	return r
+}
+
+// HasRoomForMark is false for a pool whose spec has all the labels that its cloud leaves to users.
+// Only one that replaces nodes must keep room, so the record stands in while any other is drained.
+func HasRoomForMark(rules *driver.Rules, pool driver.Pool) bool {
+	_, marked := pool.Spec.Labels[marks.RolloutLabel]
+	return marked || rules.MaxLabels == 0 || len(pool.Spec.Labels) < rules.MaxLabels
 }
 
 // roundToZones rounds up to the same number of nodes for each of the pool's subnets.
@@ -105,13 +113,13 @@ func SizeFor(s model.Scaling, pool driver.Pool) driver.Size {
 
 // Active reports whether the rollout has anything to do.
 func (r *Rollout) Active() bool {
-	return r.Begun || r.replacing() && r.Status.Nodes.Outdated > 0 || r.Spec.Drain != nil && r.Surplus() > 0
+	return r.Begun || r.replacing() && r.Status.Nodes.Outdated > 0 || r.Policy.Drain.On && r.Surplus() > 0
 }
 
 // Surplus is how many more nodes the pools have ordered than the spec allows. It may be negative.
 func (r *Rollout) Surplus() int { return r.ordered() - r.most() }
 
-// Summary is the replacement or removal of nodes, with draining.
+// Summary is the replacement or removal of nodes.
 type Summary struct {
 	// Nodes is how many nodes have yet to be drained and removed.
 	Nodes int `json:"nodes"`
@@ -119,11 +127,13 @@ type Summary struct {
 	Successor      bool `json:"successor"`
 	MaxSurge       int  `json:"maxSurge"`
 	MaxUnavailable int  `json:"maxUnavailable"`
+	// Undrained means that draining is skipped.
+	Undrained bool `json:"undrained,omitempty"`
 }
 
 // Summary says what is left to do, if the pool is to get a successor or not.
 func (r *Rollout) Summary(successor bool) *Summary {
-	s := &Summary{Nodes: max(r.Surplus(), 0), MaxSurge: r.MaxSurge, MaxUnavailable: r.MaxUnavailable}
+	s := &Summary{Nodes: max(r.Surplus(), 0), MaxSurge: r.MaxSurge, MaxUnavailable: r.MaxUnavailable, Undrained: !r.Policy.Drain.On}
 	if outdated := r.Status.Nodes.Outdated; r.replacing() && (outdated > 0 || successor) {
 		s.Nodes, s.Successor = outdated, successor || len(r.Older) > 0
 	}

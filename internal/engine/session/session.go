@@ -176,6 +176,7 @@ func (p *Pass) Facts(read reads.Stamp, err error) (plan.Common, error) {
 	return plan.Common{
 		Request: p.Request.Request, Rules: p.Rules, OwnerHash: p.Key.Hash, Here: p.Here, Record: p.Record,
 		Now: now, ReadAt: read.At, ClusterGone: gone, UnsettledFor: p.owner.pace.unsettledFor(now), History: p.owner.history,
+		HasDrainer: p.Request.Drainer != nil,
 	}, nil
 }
 
@@ -191,22 +192,29 @@ func (p *Pass) Sent() Sent { return p.owner.sent }
 // SetDrainBlockers remembers what held a drain up, for the next plan's message.
 func (p *Pass) SetDrainBlockers(blockers []string) { p.owner.history.DrainBlockers = blockers }
 
-// ErrNoDrainer is for a spec that asks for draining, in a request that has no way to the cluster.
-var ErrNoDrainer = model.Faults{{Path: "drain", Rule: "needs Request.Drainer"}}
-
 // Drainer reaches the cluster, once for each pass.
 func (p *Pass) Drainer(ctx context.Context) (driver.Drainer, error) {
 	if p.Request.Drainer == nil {
-		return nil, ErrNoDrainer
+		return nil, plan.ErrNoDrainer
 	}
 	if p.drainer == nil {
 		drainer, err := p.Request.Drainer(ctx)
 		if err != nil {
-			return nil, fmt.Errorf("drain: %w", err)
+			return nil, err
 		}
 		p.drainer = drainer
 	}
 	return p.drainer, nil
+}
+
+// Inspect asks the cluster for its view of nodes. A failure is a fact like any other: only removals wait for it.
+func (p *Pass) Inspect(ctx context.Context, ids []string) (plan.Fact[plan.KubeNodes], error) {
+	var nodes plan.KubeNodes
+	drainer, err := p.Drainer(ctx)
+	if nodes.Err = err; err == nil {
+		nodes.ByID, nodes.Err = drainer.Inspect(ctx, ids)
+	}
+	return plan.Known(nodes), ctx.Err()
 }
 
 // SendOnce stores the record of a create or an attach before it calls send, so

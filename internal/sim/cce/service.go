@@ -82,6 +82,7 @@ var routes = []route{
 	{"ListNodePools", "cce", "GET", clusterPath + "/nodepools", 200, plain(call.listPools)},
 	{"ListNodes", "cce", "GET", clusterPath + "/nodes", 200, plain(call.listNodes)},
 	{"ShowCluster", "cce", "GET", clusterPath, 200, plain(call.showCluster)},
+	{issueCert, "cce", "POST", clusterPath + "/clustercert", 200, withBody(call.issueCert)},
 	{"CreateNodePool", "cce", "POST", clusterPath + "/nodepools", 201, withBody(call.createPool)},
 	{"ShowNodePool", "cce", "GET", poolPath, 200, plain(call.showPool)},
 	{"UpdateNodePool", "cce", "PUT", poolPath, 200, withBody(call.updatePool)},
@@ -148,7 +149,7 @@ func (rt route) writes() bool { return rt.service != "iam" && rt.method != http.
 func (s *Service) Identify(r world.Request) world.Operation {
 	rt, params := find(r)
 	return world.Operation{
-		Name: rt.name, Service: rt.service, Write: rt.writes(),
+		Name: rt.name, Service: rt.service, Write: rt.writes() && rt.name != issueCert,
 		ClusterID: cmp.Or(params["cluster"], r.URL.Query().Get("cluster_id")), PoolID: params["pool"],
 	}
 }

@@ -3,6 +3,7 @@ package control
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/version"
 
@@ -10,10 +11,17 @@ import (
 )
 
 // Nodes returns the nodes of every cluster, by cluster and then oldest first.
-func Nodes(s *sim.Sim) []Node {
+func Nodes(s *sim.Sim) []Node { return nodesOf(s, s.Clusters()) }
+
+// NodesOf returns the nodes of one cluster.
+func NodesOf(s *sim.Sim, clusterID string) []Node {
+	return nodesOf(s, slices.DeleteFunc(s.Clusters(), func(c sim.Cluster) bool { return c.ID != clusterID }))
+}
+
+func nodesOf(s *sim.Sim, clusters []sim.Cluster) []Node {
 	types := instanceTypes(s)
 	nodes := []Node{}
-	for _, cluster := range s.Clusters() {
+	for _, cluster := range clusters {
 		for _, n := range s.Nodes(cluster.ID) {
 			labels := map[string]string{}
 			maps.Copy(labels, n.Labels)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/nodepools/provider-nodepool/internal/sim"
+	"github.com/nodepools/provider-nodepool/internal/sim/kube"
 )
 
 // TrafficDirEnv names the environment variable that holds the folder for traffic logs.
@@ -42,4 +43,14 @@ func New(t testing.TB, opts sim.Options) *sim.Sim {
 		}
 	})
 	return s
+}
+
+// ServeKubernetes gives the simulator's clusters an API server with no pods, until the test ends.
+func ServeKubernetes(t testing.TB, clouds *sim.Sim) {
+	t.Helper()
+	server, err := kube.Serve(clouds)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Close() }) // Nothing is left to flush.
 }

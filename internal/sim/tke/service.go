@@ -64,6 +64,8 @@ const unsignedAction = "AssumeRoleWithWebIdentity"
 
 var actions = map[string]action{
 	"DescribeClusters":                      read("tke", call.describeClusters),
+	"DescribeClusterEndpoints":              read("tke", call.describeEndpoints),
+	"DescribeClusterKubeconfig":             read("tke", call.describeKubeconfig),
 	"CreateClusterNodePool":                 write("tke", call.createPool),
 	"DescribeClusterNodePools":              read("tke", call.listPools),
 	"DescribeClusterNodePoolDetail":         read("tke", call.describePool),

@@ -19,6 +19,8 @@ type ClusterSpec struct {
 	NoAutoscaler bool
 	// NoTurbo makes a standard CCE cluster, which has no pod security groups.
 	NoTurbo bool
+	// PublicEndpoint gives the API server a public address, and NoPrivateEndpoint takes TKE's private one away.
+	PublicEndpoint, NoPrivateEndpoint bool
 }
 
 // A Cluster holds pools and nodes, both in order of creation.

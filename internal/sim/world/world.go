@@ -54,6 +54,8 @@ type World struct {
 	KeptDisks   []Disk
 	// NodeEvents waits to be delivered once the lock is released.
 	NodeEvents []NodeEvent
+	// APIServerOf says where a cluster's kubeconfigs lead.
+	APIServerOf func(clusterID string) APIServer
 
 	timers   timers
 	counters map[string]int
@@ -75,6 +77,8 @@ func New(s Settings) *World {
 		Withdrawn: map[string]bool{},
 		counters:  map[string]int{},
 		windows:   map[bucket][]time.Time{},
+
+		APIServerOf: NoAPIServer,
 	}
 }
 

@@ -208,6 +208,71 @@ spec:
                         && b.partition == a.partition))
                     - message: only one disk can have usage Runtime
                       rule: self.filter(d, has(d.usage)).size() <= 1
+                  drain:
+                    description: Drain tunes, or skips, the draining of the node before
+                      it is detached.
+                    properties:
+                      deleteEmptyDirData:
+                        description: DeleteEmptyDirData evicts pods whose emptyDir
+                          data will be lost.
+                        type: boolean
+                      evictUnmanagedPods:
+                        description: EvictUnmanagedPods evicts pods that no controller
+                          will recreate.
+                        type: boolean
+                      kubeconfigSecretRef:
+                        description: |-
+                          KubeconfigSecretRef names a Secret, in the object's namespace, that holds a
+                          kubeconfig for the cluster. Left out, the provider config's clusterAccess is used.
+                        properties:
+                          key:
+                            description: Key is the entry of the Secret.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            description: Name is the Secret's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      skip:
+                        description: Skip removes nodes without draining them, which
+                          kills their pods. The cluster is then not reached at all.
+                        type: boolean
+                      skipPods:
+                        description: SkipPods are not evicted and hold nothing up,
+                          as if they were a DaemonSet's. They stop with their node.
+                        properties:
+                          matchLabels:
+                            additionalProperties:
+                              description: LabelValue is the value of a Kubernetes
+                                label or taint.
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?)?$
+                              type: string
+                            description: MatchLabels are labels that a pod must all
+                              have.
+                            maxProperties: 16
+                            minProperties: 1
+                            type: object
+                            x-kubernetes-validations:
+                            - message: a key is not a valid Kubernetes label key
+                              rule: self.all(k, !format.qualifiedName().validate(k).hasValue())
+                        required:
+                        - matchLabels
+                        type: object
+                      timeout:
+                        description: |-
+                          Timeout, such as 2h or 1h30m, is how long a node's drain may take. After it
+                          the node is removed with the pods that hold it. Left out, there is no limit.
+                        maxLength: 18
+                        pattern: ^([1-9][0-9]{0,4}[hms]){1,3}$
+                        type: string
+                    type: object
                   hostname:
                     description: Hostname names the server. On CCE it also names the
                       Kubernetes Node.

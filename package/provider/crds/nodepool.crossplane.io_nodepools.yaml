@@ -237,8 +237,8 @@ spec:
                       on the pool, so it stays on until it is set to false. Adoption turns it on.
                     type: boolean
                   drain:
-                    description: Drain moves pods off nodes before a rollout, a scale-in
-                      or a deletion removes them.
+                    description: Drain tunes, or skips, the draining of nodes that
+                      a rollout, a scale-in or a deletion removes.
                     properties:
                       deleteEmptyDirData:
                         description: DeleteEmptyDirData evicts pods whose emptyDir
@@ -250,8 +250,8 @@ spec:
                         type: boolean
                       kubeconfigSecretRef:
                         description: |-
-                          KubeconfigSecretRef names the Secret, in the object's namespace, that
-                          holds a kubeconfig for the pool's cluster.
+                          KubeconfigSecretRef names a Secret, in the object's namespace, that holds a
+                          kubeconfig for the cluster. Left out, the provider config's clusterAccess is used.
                         properties:
                           key:
                             description: Key is the entry of the Secret.
@@ -267,6 +267,10 @@ spec:
                         - key
                         - name
                         type: object
+                      skip:
+                        description: Skip removes nodes without draining them, which
+                          kills their pods. The cluster is then not reached at all.
+                        type: boolean
                       skipPods:
                         description: SkipPods are not evicted and hold nothing up,
                           as if they were a DaemonSet's. They stop with their node.
@@ -296,8 +300,6 @@ spec:
                         maxLength: 18
                         pattern: ^([1-9][0-9]{0,4}[hms]){1,3}$
                         type: string
-                    required:
-                    - kubeconfigSecretRef
                     type: object
                   huawei:
                     description: Huawei holds what only CCE has.
@@ -1379,10 +1381,6 @@ spec:
                 - fieldPath: .huawei
                   message: set tencent or huawei, not both
                   rule: '!(has(self.tencent) && has(self.huawei))'
-                - fieldPath: .drain
-                  message: is required by updateStrategy RollingUpdate
-                  rule: self.?updateStrategy.?type.orValue('Manual') != 'RollingUpdate'
-                    || has(self.drain)
                 - fieldPath: .updateStrategy
                   message: RollingUpdate would discard prepaid servers
                   rule: self.?updateStrategy.?type.orValue('Manual') != 'RollingUpdate'

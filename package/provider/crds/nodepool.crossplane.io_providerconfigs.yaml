@@ -63,6 +63,141 @@ spec:
                 - Tencent
                 - Huawei
                 type: string
+              clusterAccess:
+                description: ClusterAccess is how clusters are reached, to drain their
+                  nodes. Left out, the cloud is asked for a kubeconfig.
+                properties:
+                  drain:
+                    description: Drain holds defaults for the drain settings that
+                      a pool leaves out.
+                    properties:
+                      deleteEmptyDirData:
+                        description: DeleteEmptyDirData evicts pods whose emptyDir
+                          data will be lost.
+                        type: boolean
+                      evictUnmanagedPods:
+                        description: EvictUnmanagedPods evicts pods that no controller
+                          will recreate.
+                        type: boolean
+                      kubeconfigSecretRef:
+                        description: |-
+                          KubeconfigSecretRef names a Secret, in the object's namespace, that holds a
+                          kubeconfig for the cluster. Left out, the provider config's clusterAccess is used.
+                        properties:
+                          key:
+                            description: Key is the entry of the Secret.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            description: Name is the Secret's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      skip:
+                        description: Skip removes nodes without draining them, which
+                          kills their pods. The cluster is then not reached at all.
+                        type: boolean
+                      skipPods:
+                        description: SkipPods are not evicted and hold nothing up,
+                          as if they were a DaemonSet's. They stop with their node.
+                        properties:
+                          matchLabels:
+                            additionalProperties:
+                              description: LabelValue is the value of a Kubernetes
+                                label or taint.
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?)?$
+                              type: string
+                            description: MatchLabels are labels that a pod must all
+                              have.
+                            maxProperties: 16
+                            minProperties: 1
+                            type: object
+                            x-kubernetes-validations:
+                            - message: a key is not a valid Kubernetes label key
+                              rule: self.all(k, !format.qualifiedName().validate(k).hasValue())
+                        required:
+                        - matchLabels
+                        type: object
+                      timeout:
+                        description: |-
+                          Timeout, such as 2h or 1h30m, is how long a node's drain may take. After it
+                          the node is removed with the pods that hold it. Left out, there is no limit.
+                        maxLength: 18
+                        pattern: ^([1-9][0-9]{0,4}[hms]){1,3}$
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .skip
+                      message: is for one pool; set source to None
+                      rule: '!has(self.skip)'
+                    - fieldPath: .kubeconfigSecretRef
+                      message: is for one pool; list it in kubeconfigs
+                      rule: '!has(self.kubeconfigSecretRef)'
+                  kubeconfigs:
+                    description: Kubeconfigs take the place of the source for their
+                      clusters.
+                    items:
+                      description: Kubeconfig names the kubeconfig of one cluster.
+                      properties:
+                        clusterID:
+                          description: ClusterID is the cloud's id of the cluster.
+                          maxLength: 64
+                          minLength: 1
+                          type: string
+                        secretRef:
+                          description: SecretRef names the Secret that holds the kubeconfig.
+                          properties:
+                            key:
+                              description: Key is the entry's name.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            name:
+                              description: Name is the Secret's name.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            namespace:
+                              description: Namespace is required in a ClusterProviderConfig.
+                                A ProviderConfig can name only its own.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                      required:
+                      - clusterID
+                      - secretRef
+                      type: object
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - clusterID
+                    x-kubernetes-list-type: map
+                  network:
+                    description: 'Network is the API server''s endpoint in the cloud''s
+                      kubeconfig: Private, the default, or Public.'
+                    enum:
+                    - Private
+                    - Public
+                    type: string
+                  source:
+                    description: |-
+                      Source is Cloud, the default, which asks the cloud for a kubeconfig, or
+                      None, which removes nodes undrained unless their cluster has a kubeconfig.
+                    enum:
+                    - Cloud
+                    - None
+                    type: string
+                type: object
               credentials:
                 description: Credentials sign the calls.
                 properties:

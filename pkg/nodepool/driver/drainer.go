@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"time"
 
@@ -24,6 +25,15 @@ type Drainer interface {
 	Keep(ctx context.Context, node KubeNode, marks NodeMarks) error
 	// Pending returns the pods that have not started, of each evicted workload that has more such pods than before.
 	Pending(ctx context.Context, evicted Evicted) ([]PendingPod, error)
+}
+
+// ErrRightsMissing means that a cluster answers, and does not allow all that a drain does.
+var ErrRightsMissing = errors.New("rights are missing in the cluster")
+
+// A RightsChecker is a [Drainer] that can tell beforehand whether it would work.
+type RightsChecker interface {
+	// CheckRights fails if the cluster cannot be reached, or with ErrRightsMissing.
+	CheckRights(ctx context.Context) error
 }
 
 // KubeNode is a node as its Kubernetes cluster sees it.

@@ -1,5 +1,5 @@
 // Package driver is the contract between the engine and a cloud. A [Driver]
-// offers pools, and may also implement [Autoscalers] and [Attacher].
+// offers pools, and may also implement [Autoscalers], [Attacher] and [KubeconfigIssuer].
 //
 // A driver translates, for one set of credentials and one region, and decides
 // nothing: ownership, planning, caching and retries belong to the engine. It is
@@ -105,8 +105,7 @@ type Pool struct {
 	// cloud's block; the engine fills in the rest.
 	Status model.Status
 	State  PoolState
-	// NoDrain, if set, is why the pool's nodes cannot be drained. A spec with
-	// Drain is then refused.
+	// NoDrain, if set, is why the pool's nodes cannot be drained and removed one by one.
 	NoDrain string
 	// SpreadsEvenly means that the cloud puts each new node into the zone, among its subnets', that has the fewest.
 	SpreadsEvenly bool
@@ -147,8 +146,8 @@ const (
 
 // Node is one server of a pool.
 type Node struct {
-	// ID is what RemoveNodes needs, and the last path element of the
-	// Kubernetes Node's spec.providerID.
+	// ID is what RemoveNodes needs, and what a [Drainer] finds the Kubernetes
+	// Node by: as a rule, the last path element of its spec.providerID.
 	ID string
 	// Created is by the cloud's clock, and zero if the cloud does not say yet.
 	Created time.Time

@@ -31,6 +31,9 @@ type Rules struct {
 	// MaxNameLength bounds a pool's name.
 	MaxNameLength int
 
+	// MaxLabels, if not 0, bounds the labels in a live pool's spec, marks included.
+	MaxLabels int
+
 	// NodesByCluster means that the cloud cannot list one pool's nodes. If the
 	// driver is a [NodeLister], all pools of a cluster then share one list.
 	NodesByCluster bool

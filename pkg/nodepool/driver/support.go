@@ -46,12 +46,12 @@ func appendMembers[T any](all []FieldInfo, members []fields.Descriptor[T]) []Fie
 	return all
 }
 
-// MarkCount is the most labels that the engine adds to a pool of this spec,
-// for clouds that limit a pool's labels.
+// MarkCount is how many labels the engine must be able to add to a pool of this
+// spec, for clouds that limit a pool's labels. A plain scale-in can do without its mark.
 func MarkCount(spec model.Spec) int {
 	count := 2 // owner and template
 	password := spec.Login.Password != "" || spec.Login.PasswordSecretRef != nil
-	for _, needed := range []bool{password, spec.Machine.CPU != nil, spec.Drain != nil} {
+	for _, needed := range []bool{password, spec.Machine.CPU != nil, spec.UpdateStrategy.Type == model.RollingUpdate} {
 		if needed {
 			count++
 		}

@@ -36,6 +36,9 @@ type AttachmentSpec struct {
 	// +optional
 	Login Login `json:"login,omitzero"`
 
+	// Drain tunes, or skips, the draining of the node before it is detached.
+	Drain *Drain `json:"drain,omitempty"`
+
 	NodeSettings `json:",inline"`
 }
 
@@ -270,6 +273,7 @@ func (s AttachmentSpec) Validate() Faults {
 	v.huawei(pool.Huawei)
 	v.partitions(s.DataDisks)
 	v.attachmentPool(s.Pool)
+	v.drain(s.Drain)
 	v.text("securityGroupID", s.SecurityGroupID, 64)
 	v.text("huawei.systemDiskKMSKeyID", s.Huawei.SystemDiskKMSKeyID, 64)
 	if s.Hostname != "" && !hostnamePattern.MatchString(s.Hostname) {

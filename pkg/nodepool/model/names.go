@@ -20,6 +20,16 @@ const (
 	SitePrivate       Site = "Private"
 )
 
+// ClusterNetwork says which endpoint of a cluster's API server to use.
+// +kubebuilder:validation:Enum=Private;Public
+type ClusterNetwork string
+
+// The networks. NetworkPrivate is the cluster's own VPC.
+const (
+	NetworkPrivate ClusterNetwork = "Private"
+	NetworkPublic  ClusterNetwork = "Public"
+)
+
 // These names are reserved for what the library stores in the cloud.
 const (
 	// MarkPrefix starts the labels that are kept on a pool: its marks. A driver

@@ -7,7 +7,6 @@ package model
 // +kubebuilder:validation:XValidation:rule="has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)",message="cannot be changed, added or removed: a pool cannot move to another region",fieldPath=".region"
 // +kubebuilder:validation:XValidation:rule="!(has(self.os) && has(self.imageID))",message="set os or imageID, not both",fieldPath=".imageID"
 // +kubebuilder:validation:XValidation:rule="!(has(self.tencent) && has(self.huawei))",message="set tencent or huawei, not both",fieldPath=".huawei"
-// +kubebuilder:validation:XValidation:rule="self.?updateStrategy.?type.orValue('Manual') != 'RollingUpdate' || has(self.drain)",message="is required by updateStrategy RollingUpdate",fieldPath=".drain"
 // +kubebuilder:validation:XValidation:rule="self.?updateStrategy.?type.orValue('Manual') != 'RollingUpdate' || !self.?billing.?prepaid.hasValue()",message="RollingUpdate would discard prepaid servers",fieldPath=".updateStrategy"
 type Spec struct {
 	// ClusterID is the cloud's id of the cluster that holds the pool. It cannot change.
@@ -121,7 +120,7 @@ type Spec struct {
 	// +optional
 	UpdateStrategy UpdateStrategy `json:"updateStrategy,omitzero" pool:"control"`
 
-	// Drain moves pods off nodes before a rollout, a scale-in or a deletion removes them.
+	// Drain tunes, or skips, the draining of nodes that a rollout, a scale-in or a deletion removes.
 	Drain *Drain `json:"drain,omitempty" pool:"control"`
 
 	// Tencent holds what only TKE has.

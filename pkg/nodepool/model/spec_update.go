@@ -1,6 +1,10 @@
 package model
 
-import "k8s.io/apimachinery/pkg/util/intstr"
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
 
 // UpdateStrategy says what happens to nodes that no longer match the spec.
 //
@@ -42,15 +46,19 @@ const (
 //
 // +kubebuilder:object:generate=true
 type Drain struct {
-	// KubeconfigSecretRef names the Secret, in the object's namespace, that
-	// holds a kubeconfig for the pool's cluster.
-	KubeconfigSecretRef SecretKeyRef `json:"kubeconfigSecretRef"`
+	// Skip removes nodes without draining them, which kills their pods. The cluster is then not reached at all.
+	Skip *bool `json:"skip,omitempty"`
+
+	// KubeconfigSecretRef names a Secret, in the object's namespace, that holds a
+	// kubeconfig for the cluster. Left out, the provider config's clusterAccess is used.
+	// +optional
+	KubeconfigSecretRef SecretKeyRef `json:"kubeconfigSecretRef,omitzero"`
 
 	// EvictUnmanagedPods evicts pods that no controller will recreate.
-	EvictUnmanagedPods bool `json:"evictUnmanagedPods,omitempty"`
+	EvictUnmanagedPods *bool `json:"evictUnmanagedPods,omitempty"`
 
 	// DeleteEmptyDirData evicts pods whose emptyDir data will be lost.
-	DeleteEmptyDirData bool `json:"deleteEmptyDirData,omitempty"`
+	DeleteEmptyDirData *bool `json:"deleteEmptyDirData,omitempty"`
 
 	// SkipPods are not evicted and hold nothing up, as if they were a DaemonSet's. They stop with their node.
 	SkipPods *PodSelector `json:"skipPods,omitempty"`
@@ -60,6 +68,21 @@ type Drain struct {
 	// +kubebuilder:validation:Pattern=`^([1-9][0-9]{0,4}[hms]){1,3}$`
 	// +kubebuilder:validation:MaxLength=18
 	Timeout string `json:"timeout,omitempty"`
+}
+
+// Or fills in from the defaults what d, which may be nil, leaves out.
+func (d *Drain) Or(defaults Drain) Drain {
+	if d == nil {
+		return defaults
+	}
+	return Drain{
+		Skip:                cmp.Or(d.Skip, defaults.Skip),
+		KubeconfigSecretRef: cmp.Or(d.KubeconfigSecretRef, defaults.KubeconfigSecretRef),
+		EvictUnmanagedPods:  cmp.Or(d.EvictUnmanagedPods, defaults.EvictUnmanagedPods),
+		DeleteEmptyDirData:  cmp.Or(d.DeleteEmptyDirData, defaults.DeleteEmptyDirData),
+		SkipPods:            cmp.Or(d.SkipPods, defaults.SkipPods),
+		Timeout:             cmp.Or(d.Timeout, defaults.Timeout),
+	}
 }
 
 // PodSelector chooses pods in all namespaces.

@@ -257,19 +257,23 @@ func (v *validator) strategy(s Spec) {
 	if u.MaxSurge != nil && zero(u.MaxSurge) && zero(u.MaxUnavailable) {
 		v.Add("updateStrategy", "maxSurge and maxUnavailable cannot both be 0")
 	}
-	if u.Type == RollingUpdate && s.Drain == nil {
-		v.Add("drain", "is required by updateStrategy RollingUpdate")
-	}
 	if u.Type == RollingUpdate && s.Billing.Prepaid != nil {
 		v.Add("updateStrategy", "RollingUpdate would discard prepaid servers")
 	}
-	if s.Drain != nil {
-		v.drain(*s.Drain)
-	}
+	v.drain(s.Drain)
 }
 
-func (v *validator) drain(d Drain) {
-	// A Go program hands over its Drainer, and has no Secret to name.
+// Validate returns the faults of drain settings that stand outside a spec.
+func (d *Drain) Validate() Faults {
+	var v validator
+	v.drain(d)
+	return v.Faults
+}
+
+func (v *validator) drain(d *Drain) {
+	if d == nil {
+		return
+	}
 	if d.KubeconfigSecretRef != (SecretKeyRef{}) {
 		v.secretRef("drain.kubeconfigSecretRef", d.KubeconfigSecretRef)
 	}

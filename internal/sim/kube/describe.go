@@ -1,4 +1,4 @@
-package kubelet
+package kube
 
 import (
 	"maps"
@@ -16,13 +16,13 @@ const maxPods = 110
 
 // The Ready conditions that a Node goes through.
 var (
-	starting    = corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionFalse, Reason: "KubeletNotReady", Message: "the simulated server is starting"}
-	ready       = corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "the simulated server is running"}
-	unreachable = corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, Reason: "NodeStatusUnknown", Message: "the simulated server has failed"}
+	Starting    = corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionFalse, Reason: "KubeletNotReady", Message: "the simulated server is starting"}
+	Ready       = corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "the simulated server is running"}
+	Unreachable = corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, Reason: "NodeStatusUnknown", Message: "the simulated server has failed"}
 )
 
-// describe returns the Node that a server should have.
-func describe(server control.Node, condition corev1.NodeCondition) *corev1.Node {
+// Describe returns the Node that a server should have.
+func Describe(server control.Node, condition corev1.NodeCondition) *corev1.Node {
 	const operatingSystem = "linux"
 	architecture := "amd64"
 	if server.InstanceType.Arm {
@@ -60,9 +60,9 @@ func taints(server control.Node, condition corev1.NodeCondition) []corev1.Taint 
 		taints = append(taints, corev1.Taint{Key: t.Key, Value: t.Value, Effect: corev1.TaintEffect(t.Effect)})
 	}
 	switch condition {
-	case starting:
+	case Starting:
 		taints = append(taints, corev1.Taint{Key: corev1.TaintNodeNotReady, Effect: corev1.TaintEffectNoSchedule})
-	case unreachable:
+	case Unreachable:
 		taints = append(taints,
 			corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule},
 			corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute})

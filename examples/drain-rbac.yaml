@@ -1,0 +1,17 @@
+# All that a drain needs. Apply it in each pool's cluster, with the user
+# that the NodePool's Drainable condition names in place of cloud-user.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: nodepool-drain}
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [list]}
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  - {apiGroups: [apps], resources: [daemonsets], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: nodepool-drain}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodepool-drain}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: User, name: cloud-user}

@@ -1,0 +1,119 @@
+package connect
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+	"k8s.io/utils/ptr"
+
+	"github.com/nodepools/provider-nodepool/internal/engine"
+	"github.com/nodepools/provider-nodepool/internal/engine/plan"
+	"github.com/nodepools/provider-nodepool/internal/engine/pool"
+	"github.com/nodepools/provider-nodepool/internal/expiring"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
+)
+
+const (
+	// One check of a way into a cluster serves all its pools for this long.
+	workingAge = 6 * time.Hour
+	failingAge = 5 * time.Minute
+	// checkTimeout bounds what a check can add to a pool's pass.
+	checkTimeout = 10 * time.Second
+	// Asking for a kubeconfig can use up one of the few writes that a cloud allows each
+	// minute, so the checks of an account's clusters take turns. A drain never waits for one.
+	turnLength, turnsAtOnce = 30 * time.Second, 5
+)
+
+// checks find out, before a removal needs it, whether a cluster can be drained.
+type checks struct {
+	byAccess *expiring.Map[checkKey, *check]
+	turns    *expiring.Map[*engine.Engine, *rate.Limiter]
+}
+
+func newChecks() checks {
+	return checks{expiring.NewMap[checkKey, *check](4 * workingAge), expiring.NewMap[*engine.Engine, *rate.Limiter](4 * workingAge)}
+}
+
+// A checkKey has one of its members, so that an edited kubeconfig is checked at once.
+type checkKey struct {
+	issued     issuedKey
+	kubeconfig [sha256.Size]byte
+}
+
+type check struct {
+	sync.Mutex
+	// result is nil until there is one.
+	result *pool.Access
+	dueAt  time.Time
+	// hasTurn means that dueAt is the check's turn to ask the cloud.
+	hasTurn bool
+}
+
+// check returns what is known of the access, or nil. With fresh set it looks again.
+func (a access) check(ctx context.Context, fresh bool) *pool.Access {
+	if ptr.Deref(a.settings.Skip, false) {
+		return &pool.Access{Reason: pool.AccessSkipped, Message: "nodes are removed without draining, by drain.skip or clusterAccess.source"}
+	}
+	key := checkKey{issued: a.issued}
+	if a.secret.Name != "" || a.unasked != nil {
+		kubeconfig, err := a.kubeconfig(ctx)
+		if err != nil {
+			return accessAfter(err)
+		}
+		key = checkKey{kubeconfig: sha256.Sum256(kubeconfig)}
+	}
+	c := a.connector.checks.byAccess.Use(key, func() *check { return &check{} })
+	c.Lock()
+	defer c.Unlock()
+	if now := time.Now(); key.issued.engine != nil && !c.hasTurn && (fresh || !now.Before(c.dueAt)) {
+		turns := a.connector.checks.turns.Use(key.issued.engine, func() *rate.Limiter { return rate.NewLimiter(rate.Every(turnLength), turnsAtOnce) })
+		c.dueAt, c.hasTurn = now.Add(turns.ReserveN(now, 1).DelayFrom(now)), true
+	}
+	if time.Now().Before(c.dueAt) && (c.hasTurn || !fresh) {
+		return c.result
+	}
+
+	err := a.try(ctx)
+	switch c.hasTurn = false; {
+	case errors.Is(err, driver.ErrThrottled) || ctx.Err() != nil: // That says nothing of the access.
+	case err != nil:
+		c.result, c.dueAt = accessAfter(err), time.Now().Add(failingAge)
+	default:
+		c.result, c.dueAt = &pool.Access{Reason: pool.AccessWorking}, time.Now().Add(workingAge)
+	}
+	return c.result
+}
+
+func (a access) try(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	drainer, err := a.drainer(ctx)
+	if checker, ok := drainer.(driver.RightsChecker); ok && err == nil {
+		return checker.CheckRights(ctx)
+	}
+	return err
+}
+
+func accessAfter(err error) *pool.Access {
+	reason := pool.AccessMissing
+	if errors.Is(err, driver.ErrRightsMissing) {
+		reason = pool.AccessLacksRights
+	}
+	return &pool.Access{Reason: reason, Message: "a scale-in, rollout or deletion would wait: " + Terms.NoAccess(err).Error()}
+}
+
+// advise adds the check to a task's advice. A pool with a step to take is not kept waiting for it.
+func (a access) advise(earlier func(context.Context, *plan.Summary, *pool.Details), fresh bool) func(context.Context, *plan.Summary, *pool.Details) {
+	return func(ctx context.Context, s *plan.Summary, d *pool.Details) {
+		if earlier != nil {
+			earlier(ctx, s, d)
+		}
+		if d.HasNodes && !s.Due() {
+			d.Access = a.check(ctx, fresh)
+		}
+	}
+}
