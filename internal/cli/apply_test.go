@@ -2,8 +2,10 @@ package cli_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -242,7 +244,7 @@ func TestRolloutsAreShownAndCarriedOut(t *testing.T) {
 			f.run(0, "apply --yes", "1 done")
 			f.run(0, "plan", "No changes")
 		}
-		f.run(0, "delete --yes", "drains 2 nodes first")
+		f.run(0, "delete --yes", "drains and destroys 2 nodes")
 		for _, removal := range f.Removals() {
 			if !cluster.drained[removal.Node.ID] {
 				t.Errorf("node %s was removed undrained", removal.Node.ID)
@@ -275,6 +277,34 @@ func TestRemovedPlacementOutlivesAFailedOne(t *testing.T) {
 		}
 		if f.run(0, "apply --yes", "2 done"); len(f.pools()) != 0 || len(f.Pools(other)) != 1 {
 			t.Error("the pool has not moved")
+		}
+	})
+}
+
+func TestOnlyApplyAsksTheCloudForAccess(t *testing.T) {
+	each(t, func(t *testing.T, f *fixture) {
+		issued := func() bool {
+			return slices.ContainsFunc(f.Calls(), func(c sim.Call) bool { return c.Operation == f.cloud.KubeconfigCall() })
+		}
+		f.pool("web")
+		f.run(0, "apply --yes")
+		f.pool("web", replicas(1))
+		f.run(2, "plan", "drains and removes 2 nodes")
+		f.run(2, "plan --delete", "drains and destroys 3 nodes")
+		f.run(1, "apply", "nothing was changed")
+		if issued() {
+			t.Fatal("a kubeconfig was issued before anything was confirmed")
+		}
+
+		drainers := f.env.NewDrainer
+		f.env.NewDrainer = func([]byte, nodepool.Drain) (nodepool.Drainer, error) { return nil, errors.New("no route") }
+		f.run(1, "apply --yes", "no route", "clusterAccess", "drain.skip")
+		if len(f.Removals()) > 0 {
+			t.Fatal("nodes were removed without access")
+		}
+		f.env.NewDrainer = drainers
+		if f.run(0, "apply --yes", "1 done"); !issued() || f.pools()[0].Active() != 1 {
+			t.Errorf("got %d nodes, with a kubeconfig issued: %t", f.pools()[0].Active(), issued())
 		}
 	})
 }

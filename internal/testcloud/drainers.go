@@ -1,6 +1,7 @@
 package testcloud
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"sync"
@@ -38,4 +39,12 @@ func (d *Drainers) New(kubeconfig []byte, _ nodepool.Drain) (nodepool.Drainer, e
 		}
 	}
 	return nil, errors.New("kubeconfig: it leads to no simulated cluster")
+}
+
+// CheckRights implements [driver.RightsChecker].
+func (w *Workload) CheckRights(context.Context) error { return w.Err }
+
+// KubeconfigCall is the vendor's name of the operation that issues a kubeconfig.
+func (c Cloud) KubeconfigCall() string {
+	return Pick(c, "DescribeClusterKubeconfig", "CreateKubernetesClusterCert")
 }

@@ -10,19 +10,18 @@ import (
 	"errors"
 	"fmt"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -31,6 +30,7 @@ import (
 	"github.com/nodepools/provider-nodepool/cluster/plane"
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/internal/sim/control"
+	"github.com/nodepools/provider-nodepool/internal/sim/kube"
 	"github.com/nodepools/provider-nodepool/internal/sim/simtest"
 	"github.com/nodepools/provider-nodepool/internal/testcloud"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
@@ -43,16 +43,6 @@ const (
 	nodeStart = 2 * time.Second
 	podStop   = time.Second
 )
-
-const access = `---
-{apiVersion: v1, kind: ServiceAccount, metadata: {name: drain}}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata: {name: drain}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodepool-drain}
-subjects: [{kind: ServiceAccount, namespace: default, name: drain}]
-`
 
 const apps = `
 apiVersion: apps/v1
@@ -98,7 +88,8 @@ type rig struct {
 	cluster *plane.Cluster
 	sim     *sim.Sim
 	// crashing keeps two restarts apart.
-	crashing sync.Mutex
+	crashing  sync.Mutex
+	grantOnce sync.Once
 	// startingUp holds, by cluster, the time from which new servers keep startupTaint.
 	startingUp sync.Map
 }
@@ -130,18 +121,30 @@ func startRig(t *testing.T) *rig {
 	})
 	must(t, starts.Wait())
 
-	// The provider gets exactly the role that the manual asks for.
-	manual, err := os.ReadFile(filepath.Join(r.stack.Tools.Checkout, "docs", "updates.md"))
+	// The clouds hand out a certificate that has no rights yet.
+	path, err := r.cluster.CloudKubeconfig()
 	must(t, err)
-	must(t, r.cluster.Apply(ctx, string(regexp.MustCompile("apiVersion: rbac[^`]*").Find(manual))+access))
-	path, err := r.cluster.ServiceAccountKubeconfig(ctx, "default", "drain")
-	must(t, err)
-	kubeconfig, err := os.ReadFile(path)
-	must(t, err)
-	must(t, r.stack.Client.Create(ctx, &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "workload"}, Data: map[string][]byte{"kubeconfig": kubeconfig},
-	}))
+	must(t, kube.UseKubeconfig(r.sim, path))
 	return r
+}
+
+// grantRights gives the provider exactly the role that the manual asks for, once it has asked for it.
+func (p *pool) grantRights() {
+	drainable := func(reason, text string) func(context.Context) error {
+		return func(ctx context.Context) error {
+			err := p.stack.Client.Get(ctx, client.ObjectKeyFromObject(&p.object), &p.object)
+			if got := p.object.GetCondition(v1alpha1.TypeDrainable); string(got.Reason) != reason || !strings.Contains(got.Message, text) {
+				return errors.Join(fmt.Errorf("it has %+v", got), err)
+			}
+			return nil
+		}
+	}
+	must(p.T, p.stack.Await(p.Context(), "word of the missing rights", drainable("RightsMissing", `user "cloud-user" may not get nodes`)))
+	must(p.T, p.cluster.ApplyFiles(p.Context(), filepath.Join(p.stack.Tools.Checkout, "examples", "drain-rbac.yaml")))
+	must(p.T, p.stack.Await(p.Context(), "the rights to be seen", func(ctx context.Context) error {
+		ask := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, meta.AnnotationKeyReconcileRequestedAt, time.Now().Format(time.RFC3339))
+		return errors.Join(p.stack.Client.Patch(ctx, &p.object, client.RawPatch(types.MergePatchType, ask)), drainable("Working", "")(ctx))
+	}))
 }
 
 func TestRollouts(t *testing.T) {
@@ -186,9 +189,9 @@ func (p *pool) run() {
 	p.spec.OS, p.spec.Scaling.Replicas = p.cloud.OS, new(size)
 	p.spec.Labels = map[string]string{cloudLabel: p.work.name}
 	p.spec.UpdateStrategy.Type = nodepool.RollingUpdate
-	p.spec.Drain = &nodepool.Drain{KubeconfigSecretRef: nodepool.SecretKeyRef{Name: "workload", Key: "kubeconfig"}}
 	p.apply()
 	p.await(nodepool.StateUpToDate, "")
+	p.grantOnce.Do(p.grantRights)
 	p.awaitServing(0)
 	p.budget(replicas)
 	p.awaitServing(replicas)

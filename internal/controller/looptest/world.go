@@ -36,6 +36,7 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/internal/sim/simtest"
 	"github.com/nodepools/provider-nodepool/internal/testcloud"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
 // Poll is the provider's poll interval.
@@ -60,6 +61,9 @@ type World[T v1alpha1.Managed, D any] struct {
 	Kube client.WithWatch
 	// Drainers are the simulated clusters' insides.
 	Drainers *testcloud.Drainers
+	// These go to the next provider that starts. NewDrainer leads to the Drainers unless it is replaced.
+	NewDrainer  func([]byte, nodepool.Drain) (nodepool.Drainer, error)
+	CheckAccess bool
 	// Key names the object.
 	Key client.ObjectKey
 
@@ -87,6 +91,7 @@ func New[T v1alpha1.Managed, D any](t *testing.T, kind loop.Kind[T, D], cloud te
 		Kube: fake.NewClientBuilder().WithScheme(scheme).WithStatusSubresource(kind.New()).
 			WithObjectTracker(clienttesting.NewObjectTracker(scheme, serializer.NewCodecFactory(scheme).UniversalDecoder())).Build(),
 	}
+	w.NewDrainer = w.Drainers.New
 	w.PutSecret("system", "keys", "accessKeyID", sim.AccessKey, "secretAccessKey", sim.SecretKey)
 	w.Must(w.Kube.Create(t.Context(), &v1alpha1.ClusterProviderConfig{
 		ObjectMeta: metav1.ObjectMeta{Name: "shared"},
@@ -171,7 +176,7 @@ func (w *World[T, D]) Restart() {
 	log := funcr.New(func(_, line string) { fmt.Fprintln(&w.Said, line) }, funcr.Options{Verbosity: 1})
 	mgr := &xpfake.Manager{Client: loop.SkipUnchangedStatus(kube), Scheme: scheme}
 	w.reconciler = loop.NewReconciler(mgr, w.kind, loop.Options{
-		Connector: connect.New(connect.NewKubeSource(kube, Poll/6), connect.Options{MaxAge: Poll, Transport: w, NewDrainer: w.Drainers.New}),
+		Connector: connect.New(connect.NewKubeSource(kube, Poll/6), connect.Options{MaxAge: Poll, Transport: w, NewDrainer: w.NewDrainer, CheckAccess: w.CheckAccess}),
 		Poll:      Poll, Log: logging.NewLogrLogger(log), Recorder: w,
 	})
 	w.due, w.failures, w.stale = time.Now(), 0, nil

@@ -120,7 +120,7 @@ func TestSize(t *testing.T) {
 			w.Spec.Scaling, w.HasDrainer, w.p1.NoDrain = replicas(2), true, "it keeps its servers"
 			w.listNodes()
 		},
-			"Refused"},
+			"Refused; consent is missing: the nodes of pool p1 cannot be drained: it keeps its servers; or set drain.skip to go on without draining"},
 		"TheRequestCanSkipDraining": {func(w *world) { w.Spec.Scaling, w.HasDrainer, w.DrainDefaults.Skip = replicas(2), true, new(true) },
 			"Updating; resize p1 to 2"},
 		"WithADrainerAScaleInIsARollout": {func(w *world) { w.Spec.Scaling, w.HasDrainer = replicas(2), true; w.listNodes() },

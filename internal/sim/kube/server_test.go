@@ -1,0 +1,77 @@
+package kube_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nodepools/provider-nodepool/internal/sim"
+	"github.com/nodepools/provider-nodepool/internal/sim/simtest"
+	"github.com/nodepools/provider-nodepool/internal/testcloud"
+	"github.com/nodepools/provider-nodepool/pkg/drain"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// This is the whole way: the cloud's call, its kubeconfig, verified TLS with a client certificate, and a drain.
+func TestEachCloudsKubeconfigLeadsToItsNodes(t *testing.T) {
+	for name, tc := range map[string]struct {
+		cloud    testcloud.Cloud
+		network  nodepool.ClusterNetwork
+		poolType string
+	}{
+		"TKE":       {testcloud.Tencent, nodepool.NetworkPrivate, ""},
+		"TKEPublic": {testcloud.Tencent, nodepool.NetworkPublic, ""},
+		"TKENative": {testcloud.Tencent, nodepool.NetworkPrivate, "Native"},
+		"CCE":       {testcloud.Huawei, nodepool.NetworkPrivate, ""},
+		"CCEPublic": {testcloud.Huawei, nodepool.NetworkPublic, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var log strings.Builder
+			ctx, clouds := t.Context(), simtest.New(t, sim.Options{BootTime: time.Nanosecond, Log: &log})
+			simtest.ServeKubernetes(t, clouds)
+			id := clouds.AddCluster(sim.ClusterSpec{Cloud: testcloud.Pick(tc.cloud, sim.Tencent, sim.Huawei), PublicEndpoint: true})
+			clouds.AddPool(id, sim.ConsolePool{Name: "web", Type: tc.poolType, Size: 1})
+			d := tc.cloud.Driver(t, clouds)
+			nodeID := must(d.Nodes(ctx, must(d.List(ctx, id))[0]))[0].ID
+
+			kubeconfig := must(d.(driver.KubeconfigIssuer).Kubeconfig(ctx, id, tc.network))
+			drainer := must(drain.FromKubeconfig([]byte(kubeconfig), nodepool.Drain{}))
+			if err := drainer.(driver.RightsChecker).CheckRights(ctx); err != nil {
+				t.Error(err)
+			}
+			inspect := func() nodepool.KubeNode { return must(drainer.Inspect(ctx, []string{nodeID}))[nodeID] }
+			must(drainer.Drain(ctx, inspect()))
+			if node := inspect(); !node.Ready || !node.Draining || len(must(drainer.Drain(ctx, node))) > 0 {
+				t.Errorf("got %+v, want a drained node", node)
+			}
+			if err := drainer.Keep(ctx, inspect(), nodepool.NodeMarks{}); err != nil || inspect().Unschedulable {
+				t.Errorf("the cordon was not lifted: %v", err)
+			}
+			if text := log.String(); !strings.Contains(text, `"client-key-data":"***"`) && !strings.Contains(text, `"Kubeconfig":"***"`) {
+				t.Error("the log does not mask the key")
+			}
+		})
+	}
+}
+
+func TestAMissingEndpointOrClusterIsNamed(t *testing.T) {
+	testcloud.Each(t, func(t *testing.T, cloud testcloud.Cloud) {
+		clouds := simtest.New(t, sim.Options{})
+		issuer := cloud.Driver(t, clouds).(driver.KubeconfigIssuer)
+		if _, err := issuer.Kubeconfig(t.Context(), cloud.ClusterID, nodepool.NetworkPublic); !errors.Is(err, driver.ErrRejected) || !strings.Contains(err.Error(), "no public endpoint") {
+			t.Errorf("without an endpoint: %v", err)
+		}
+		if _, err := issuer.Kubeconfig(t.Context(), "missing", nodepool.NetworkPrivate); !errors.Is(err, driver.ErrClusterNotFound) {
+			t.Errorf("without a cluster: %v", err)
+		}
+	})
+}
