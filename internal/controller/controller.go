@@ -73,6 +73,11 @@ func Run(ctx context.Context, restConfig *rest.Config, log logr.Logger, options 
 		return err
 	}
 
+	plane, err := loop.ReadPlane(ctx, mgr.GetAPIReader())
+	if err != nil {
+		return err
+	}
+
 	logger := logging.NewLogrLogger(log)
 	recorder := event.NewAPIRecorder(mgr.GetEventRecorderFor(name)) //nolint:staticcheck // crossplane-runtime takes only this kind of recorder.
 	connector := connect.New(connect.NewKubeSource(mgr.GetClient(), options.Poll/6), connect.Options{
@@ -80,7 +85,7 @@ func Run(ctx context.Context, restConfig *rest.Config, log logr.Logger, options 
 		MaxAge: options.Poll, Stagger: true, OnCall: metrics.CountCalls(ctrlmetrics.Registry),
 	})
 	fleet := metrics.NewFleet(cachedPools(ctx, mgr.GetCache(), mgr.Elected()), options.Poll)
-	shared := loop.Options{Connector: connector, Poll: options.Poll, Log: logger, Recorder: recorder, Checked: fleet.Checked}
+	shared := loop.Options{Connector: connector, Poll: options.Poll, Log: logger, Recorder: recorder, Checked: fleet.Checked, Plane: plane}
 	if err := errors.Join(
 		config.Setup(mgr, logger, recorder),
 		loop.Setup(mgr, nodepool.Kind, shared),

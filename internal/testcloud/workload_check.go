@@ -51,6 +51,7 @@ func (w *Workload) census() census {
 		if !pool.Deleting {
 			c.total, c.desired = c.total+max(staying, pool.Desired), c.desired+pool.Desired
 			_, suffix, _ := strings.Cut(pool.Labels[nodepool.OwnerLabel], "-")
+			suffix, _, _ = strings.Cut(strings.ReplaceAll(suffix, "_", "-"), "-") // A control plane may follow.
 			if generation, _ := strconv.Atoi(suffix); generation > latest {
 				latest, c.rolling = generation, pool.Labels[nodepool.MarkPrefix+"rollout"] != ""
 			}

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -182,7 +183,26 @@ func TestRestoreIntoAnEmptyControlPlane(t *testing.T) {
 			s.check("the claim's pool", equal(ids[s], s.awaitClaimedPool()))
 		}
 		for s, id := range ids {
-			s.wantWrites()
+			s.check("the number of writes, with the bid", equal(1, len(s.writes())))
+			s.wantPools(id)
+		}
+
+		// The first control plane was only down, and answers the bids.
+		must(t, shared.Provider.Start())
+		defer shared.Provider.Kill()
+		for _, s := range fromBackup {
+			s.patch(s.web(), "spec: {forProvider: {scaling: {replicas: 1}}}")
+			s.awaitError("another control plane")
+			s.remove(s.web())
+		}
+		for _, s := range fromGit {
+			s.await("the claim's NodePool to yield", func() error {
+				return contains(fmt.Sprint(s.objects()[0].Status.Conditions), "Conflict", "another control plane")
+			})
+		}
+		for s, id := range ids {
+			s.check("the number of writes, with the answer", equal(2, len(s.writes())))
+			s.check("the removed nodes", equal(0, len(s.sim.Removals())))
 			s.wantPools(id)
 		}
 	})

@@ -25,6 +25,8 @@ type external[T v1alpha1.Managed, D any] struct {
 	task session.Task[D]
 	// observed is the plan that Observe made.
 	observed plan.Summary
+	// unsaved means that the record could not be stored. A status ahead of its record would make a restored object pass for an upgraded one.
+	unsaved bool
 
 	// recheck is when the pass wants another, or 0 if it never reached the engine.
 	recheck time.Duration
@@ -52,9 +54,13 @@ func (e *external[T, D]) Connect(ctx context.Context, object T) (managed.TypedEx
 	}
 	token, asked := meta.GetReconcileRequest(object)
 	_, status := object.Common()
-	connection.Request.Fresh = asked && token != status.LastHandledReconcileAt
+	connection.Request.Plane, connection.Request.Fresh = e.planeOf(object), asked && token != status.LastHandledReconcileAt
 	e.task = e.kind.Task(ctx, connection, object)
-	e.task.Save = func(ctx context.Context, record marks.Record) error { return e.saveRecord(ctx, object, record) }
+	e.task.Save = func(ctx context.Context, record marks.Record) error {
+		err := e.saveRecord(ctx, object, record)
+		e.unsaved = err != nil
+		return err
+	}
 	if e.kind.Admit != nil {
 		e.task.Refusal = e.kind.Admit(ctx, e.kube, e.Connector, object)
 	}

@@ -28,6 +28,8 @@ type Kind[T v1alpha1.Managed, D any] struct {
 	NotReady func(plan.Plan[D]) (reason, message string)
 	// Consequences returns those of the plan's warnings that are worth an event. The default is all.
 	Consequences func(plan.Plan[D]) []string
+	// Bound reports whether the status shows the object's pool or node.
+	Bound func(T) bool
 	// Annotate adds to the write that stores a record.
 	Annotate func(T, marks.Record)
 	// Admit can keep an object from the cloud on account of other objects.

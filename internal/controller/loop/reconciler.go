@@ -34,6 +34,8 @@ type Options struct {
 	Poll     time.Duration
 	Log      logging.Logger
 	Recorder event.Recorder
+	// Plane is something that no other control plane has, from [ReadPlane].
+	Plane string
 	// Checked, if set, hears of each object that has been compared with the cloud.
 	Checked func(v1alpha1.Managed)
 }

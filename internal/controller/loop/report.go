@@ -27,7 +27,7 @@ const (
 func (e *external[T, D]) report(object T, p plan.Plan[D], err error) {
 	_, status := object.Common()
 	status.ObservedGeneration = object.GetGeneration()
-	if p.State == "" && !errors.Is(err, plan.ErrConflict) || driver.Transient(err) {
+	if p.State == "" && !errors.Is(err, plan.ErrConflict) || driver.Transient(err) || e.unsaved {
 		return
 	}
 	e.kind.Show(object, p.Details)

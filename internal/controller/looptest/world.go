@@ -66,6 +66,8 @@ type World[T v1alpha1.Managed, D any] struct {
 	CheckAccess bool
 	// Key names the object.
 	Key client.ObjectKey
+	// Plane is the control plane's identity from the next Restart on.
+	Plane string
 
 	// These stand between the provider and the outside.
 	Transport http.RoundTripper
@@ -85,7 +87,7 @@ type World[T v1alpha1.Managed, D any] struct {
 // New starts a provider. It must be called in a synctest bubble.
 func New[T v1alpha1.Managed, D any](t *testing.T, kind loop.Kind[T, D], cloud testcloud.Cloud, s *sim.Sim) *World[T, D] {
 	w := &World[T, D]{
-		T: t, kind: kind, Cloud: cloud, Sim: s, Transport: s, Key: client.ObjectKey{Namespace: "team-a", Name: "web"},
+		T: t, kind: kind, Cloud: cloud, Sim: s, Transport: s, Plane: "first", Key: client.ObjectKey{Namespace: "team-a", Name: "web"},
 		Drainers: testcloud.NewDrainers(s),
 		Write:    func(_ client.Object, write func() error) error { return write() },
 		Kube: fake.NewClientBuilder().WithScheme(scheme).WithStatusSubresource(kind.New()).
@@ -177,7 +179,7 @@ func (w *World[T, D]) Restart() {
 	mgr := &xpfake.Manager{Client: loop.SkipUnchangedStatus(kube), Scheme: scheme}
 	w.reconciler = loop.NewReconciler(mgr, w.kind, loop.Options{
 		Connector: connect.New(connect.NewKubeSource(kube, Poll/6), connect.Options{MaxAge: Poll, Transport: w, NewDrainer: w.NewDrainer, CheckAccess: w.CheckAccess}),
-		Poll:      Poll, Log: logging.NewLogrLogger(log), Recorder: w,
+		Poll:      Poll, Log: logging.NewLogrLogger(log), Recorder: w, Plane: w.Plane,
 	})
 	w.due, w.failures, w.stale = time.Now(), 0, nil
 }
@@ -231,7 +233,7 @@ func (w *World[T, D]) Delete() {
 	w.due = time.Now()
 }
 
-// Lose drops the object without a trace and restarts the provider, as the loss of a control plane does.
+// Lose drops the object without a trace and restarts the provider, as a forced removal does.
 func (w *World[T, D]) Lose() {
 	w.Edit(func(object T) { object.SetFinalizers(nil) })
 	w.Delete()

@@ -38,6 +38,7 @@ var Kind = loop.Kind[*v1alpha1.NodePool, pool.Details]{
 	NotReady:     notReady,
 	Consequences: consequences,
 	Annotate:     showID,
+	Bound:        func(object *v1alpha1.NodePool) bool { return object.Status.AtProvider.ID != "" },
 }
 
 func show(object *v1alpha1.NodePool, details pool.Details) {
@@ -62,7 +63,7 @@ func notReady(p plan.Plan[pool.Details]) (reason, message string) {
 	status := p.Details.Status
 	count := fmt.Sprintf("%d of %d nodes are ready", status.Nodes.Ready, status.Nodes.Desired)
 	switch {
-	case status.ID == "" || p.State == plan.StateDeleting:
+	case status.ID == "" || p.State == plan.StateDeleting || p.State == plan.StateConflict:
 		return "", ""
 	case status.Shortage != nil:
 		return reasonShortage, count + ": " + status.Shortage.Message

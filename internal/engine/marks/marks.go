@@ -77,7 +77,7 @@ type Owner struct {
 // Hash is the owner as it appears in a mark.
 func (o Owner) Hash() string { return digest(sha256.New(), 12, o.ID, o.Namespace, o.Name) }
 
-// OwnerMark is the value of [model.OwnerLabel]. Of an owner's pools, the highest generation is the current one.
+// OwnerMark is the value of [model.OwnerLabel], up to its [Tenure]. Of an owner's pools, the highest generation is the current one.
 type OwnerMark struct {
 	Hash       string
 	Generation int
@@ -88,7 +88,7 @@ func (m OwnerMark) String() string { return m.Hash + "-" + strconv.Itoa(m.Genera
 // OwnerOf reads a pool's owner mark. An unreadable one keeps its text as the
 // hash, so that the pool counts as a stranger's and not as unmarked.
 func OwnerOf(pool driver.Pool) OwnerMark {
-	value := pool.Spec.Labels[model.OwnerLabel]
+	value := Shown(pool)
 	owner, suffix, _ := strings.Cut(value, "-")
 	generation, err := strconv.Atoi(suffix)
 	if err != nil || owner == "" {
@@ -118,6 +118,7 @@ func Machine(m model.Machine) string {
 type ServerTag struct {
 	OwnerHash, Settings string
 	// Nonce is that of the [Claim] which wrote the tag. The attach call's own copy of the tag has none.
+	// Once the server is a node, a [Bid] may take its place.
 	Nonce string
 }
 

@@ -53,6 +53,10 @@ type Record struct {
 
 	// Attach guards against a second attach, beside the server's tag.
 	Attach AttachRecord `json:"attach,omitzero"`
+
+	// Plane and Contest keep control planes that have the same object apart. Only the provider sets them.
+	Plane   Standing `json:"plane,omitzero"`
+	Contest Contest  `json:"contest,omitzero"`
 }
 
 // Pending reports whether a create or an attach has been sent and not seen.

@@ -31,6 +31,7 @@ type Request struct {
 	// DrainDefaults fill in the drain settings that the spec leaves out.
 	DrainDefaults model.Drain
 	Terms         Terms
+	Plane         Plane
 }
 
 // CheckFence fails if the owner is fenced, and so may not do what the words say.

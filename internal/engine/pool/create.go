@@ -71,7 +71,7 @@ func (p *planner) create(d decision) decision {
 // proposeCreate adds every mark that the request's spec calls for.
 func (p *planner) proposeCreate(spec model.Spec, generation int, set marks.Set) plan.Next {
 	spec.Labels = set.
-		With(model.OwnerLabel, marks.OwnerMark{Hash: p.OwnerHash, Generation: generation}.String()).
+		With(model.OwnerLabel, p.ownerMark(generation)).
 		With(marks.TemplateLabel, marks.TemplateDigest(p.rules, new(diff.Canonical(p.rules, p.Spec)), &spec)).
 		With(marks.MachineLabel, marks.Machine(p.Spec.Machine)).
 		With(marks.PasswordLabel, p.passwordMark(p.AccountKey, p.OwnerHash)).
@@ -101,8 +101,7 @@ func (p *planner) successor(c *comparison, r *rollout.Rollout) (plan.Next, plan.
 			return plan.Next{}, need
 		}
 		if len(older.needingNewPool()) == 0 {
-			owner := marks.OwnerMark{Hash: p.OwnerHash, Generation: generation}
-			set := older.Marks.With(model.OwnerLabel, owner.String()).With(marks.RolloutLabel, size)
+			set := older.Marks.With(model.OwnerLabel, p.ownerMark(generation)).With(marks.RolloutLabel, size)
 			return older.Update(nil, set).Propose(&p.Common), nil
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/engine/marks"
 	"github.com/nodepools/provider-nodepool/internal/engine/plan"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
-	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
 
 // ownedPools is what an owner has in a cluster.
@@ -98,7 +97,7 @@ func (f *Facts) transferFrom() string {
 // adoptable finds the pool that the request asks to adopt or to transfer.
 func (f *Facts) adoptable() (ownedPools, error) {
 	pool := f.Cluster.ByID[f.AdoptID]
-	hasMark := func(pool driver.Pool) bool { return pool.Spec.Labels[model.OwnerLabel] == f.TransferFrom }
+	hasMark := func(pool driver.Pool) bool { return marks.Shown(pool) == f.TransferFrom }
 	if i := slices.IndexFunc(f.Cluster.All, hasMark); f.AdoptID == "" && i >= 0 {
 		pool = &f.Cluster.All[i]
 	}
@@ -112,7 +111,7 @@ func (f *Facts) adoptable() (ownedPools, error) {
 		return ownedPools{}, fmt.Errorf("%w: cluster %s has no pool with the id %.64q; to create one, remove %s",
 			plan.ErrNotFound, f.Spec.ClusterID, f.AdoptID, f.Terms.AdoptID)
 	}
-	switch mark := pool.Spec.Labels[model.OwnerLabel]; {
+	switch mark := marks.Shown(*pool); {
 	case mark != "" && mark != f.transferFrom():
 		return ownedPools{}, fmt.Errorf("%w: pool %s has another owner's mark, %s; to take it over, transfer from that mark",
 			plan.ErrConflict, pool.Status.ID, mark)

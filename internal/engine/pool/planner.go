@@ -106,9 +106,12 @@ func Decide(f *Facts) plan.Decision[Details] {
 		return d.Failing(err)
 	}
 	p := newPlanner(f, owned)
-	d = p.observe(d)
+	return p.arbitrate(p.observe(d))
+}
 
-	switch {
+// proceed plans as if no other control plane had the same object.
+func (p *planner) proceed(d decision) decision {
+	switch f := p.Facts; {
 	case f.Intent == plan.Remove:
 		return p.remove(d)
 	case f.Intent == plan.Observe && len(p.pools) == 0:
@@ -172,7 +175,7 @@ func (p *planner) observe(d decision) decision {
 // statusOf completes a driver's status, and cuts the secrets out of what the cloud wrote.
 func statusOf(cloud model.Cloud, pool driver.Pool, secrets []string) model.Status {
 	status := *pool.Status.DeepCopy()
-	status.Cloud, status.Name, status.Mark = cloud, pool.Spec.Name, pool.Spec.Labels[model.OwnerLabel]
+	status.Cloud, status.Name, status.Mark = cloud, pool.Spec.Name, marks.Shown(pool)
 	status.InstanceTypes = append([]string(nil), pool.Spec.Machine.InstanceTypes...)
 	status.OS = cmp.Or(pool.Spec.ImageID, pool.Spec.OS)
 	status.Runtime, status.RuntimeVersion = pool.Spec.Runtime.Name, pool.Spec.Runtime.Version

@@ -48,12 +48,12 @@ func (p *planner) update(d decision) decision {
 	case pool.State == driver.PoolBusy:
 		return d.Then(plan.Wait)
 	case p.unmarked:
-		owner := marks.OwnerMark{Hash: p.OwnerHash, Generation: max(marks.OwnerOf(pool).Generation, 1)}
+		owner := p.ownerMark(max(marks.OwnerOf(pool).Generation, 1))
 		// The mark lets a deletion through, so it never lands without the protection.
 		protection := plan.Filter(c.Changes, func(change plan.Change) bool {
 			return change.Field == model.FieldDeletionProtection && *c.Want.DeletionProtection
 		})
-		return p.write(d, c.Update(plan.FieldsOf(protection), c.Marks.With(model.OwnerLabel, owner.String())))
+		return p.write(d, c.Update(plan.FieldsOf(protection), c.Marks.With(model.OwnerLabel, owner)))
 	}
 	return p.converge(d, c)
 }
