@@ -18,5 +18,6 @@ var Kind = loop.Kind[*v1alpha1.NodeAttachment, model.AttachmentStatus]{
 	Task: func(ctx context.Context, c connect.Connection, a *v1alpha1.NodeAttachment) session.Task[model.AttachmentStatus] {
 		return c.Attachment(ctx, a, false)
 	},
-	Show: func(a *v1alpha1.NodeAttachment, status model.AttachmentStatus) { a.Status.AtProvider = status },
+	Bound: func(object *v1alpha1.NodeAttachment) bool { return object.Status.AtProvider.NodeID != "" },
+	Show:  func(a *v1alpha1.NodeAttachment, status model.AttachmentStatus) { a.Status.AtProvider = status },
 }

@@ -57,7 +57,9 @@ type decision = plan.Decision[model.AttachmentStatus]
 func needing(d decision, need plan.Need) decision { return d.In("", "").Needing(need) }
 
 // Decide returns the plan for an attachment, or the fact that it needs first.
-func Decide(f *Facts) plan.Decision[model.AttachmentStatus] {
+func Decide(f *Facts) plan.Decision[model.AttachmentStatus] { return f.arbitrate(f.decide()) }
+
+func (f *Facts) decide() decision {
 	var d decision
 	d.Action, d.State, d.Record, d.Details.Cloud = plan.ActionNone, plan.StateAbsent, f.Record, f.Rules.Cloud
 	past, member := f.Record.Attach, f.Node != nil

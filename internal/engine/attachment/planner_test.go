@@ -62,6 +62,8 @@ func show(d decision) string {
 			text += "; release"
 		case gate.TagAdopted:
 			text += "; tag"
+		case gate.Retag:
+			text += map[bool]string{true: "; bid", false: "; refuse"}[harm.Tag.HasBid()]
 		case gate.JoinPool:
 			text += "; join " + harm.Pool.Status.ID
 		case gate.Detach:
