@@ -51,7 +51,11 @@ func Decide(f *Facts) plan.Decision[model.AutoscalerStatus] {
 	}
 
 	d, step := compare(d, f)
+	var rivalry error
+	d.Record.Contest, rivalry = contest(f, len(d.Changes) > 0)
 	switch {
+	case rivalry != nil:
+		return d.Withholding(rivalry.Error()).Stopped(plan.StateConflict, rivalry)
 	case f.Live.State == driver.AutoscalerBusy && len(d.Changes) > 0 && !f.NoUpdate:
 		return d.Doing(plan.ActionUpdate, plan.StateUpdating, describe(f.Live)).Then(plan.Wait)
 	case f.Live.State == driver.AutoscalerBusy:
