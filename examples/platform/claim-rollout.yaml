@@ -1,5 +1,4 @@
 # A claim whose nodes are drained and replaced, one at a time, when its machine is edited.
-# Its cluster's description must supply `drain`, as those of `make up` do.
 # ../workload.yaml puts pods on it.
 apiVersion: platform.nodepool.crossplane.io/v1alpha1
 kind: NodePoolClaim

@@ -1,5 +1,5 @@
 // Package drain moves pods off a pool's Kubernetes Nodes, by the rules in
-// docs/updates.md. It implements [driver.Drainer].
+// docs/draining.md. It implements [driver.Drainer].
 //
 // Its user needs get, list and patch on nodes, list on pods, create on
 // pods/eviction, and get on daemonsets.
