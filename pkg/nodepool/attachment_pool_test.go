@@ -6,6 +6,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/intstr"
+
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/internal/testcloud"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
@@ -150,4 +152,35 @@ func TestACCEPoolWhoseServersCannotBeListedNamesThePermission(t *testing.T) {
 		r.refuse()
 		r.ends(nil)
 	})
+}
+
+func TestNoScaleInOrRolloutChoosesAServerThatACCEPoolDidNotMake(t *testing.T) {
+	for name, tc := range map[string]struct {
+		edit  func(*nodepool.Spec)
+		nodes int
+	}{
+		"ScaleIn": {func(s *nodepool.Spec) { s.Scaling = nodepool.Scaling{Replicas: new(1)} }, 1},
+		"Rollout": {func(s *nodepool.Spec) { s.UpdateStrategy.Type, s.OS = nodepool.RollingUpdate, sim.HuaweiOS2 }, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onlyOn(t, testcloud.Huawei, func(r *rig) {
+				r.req.Attachment = new(r.cloud.Attachment())
+				host, work := r.host(), testcloud.NewWorkload(r.sim, r.cloud.ClusterID)
+				time.Sleep(time.Hour)
+				node := r.ends(nil).Attachment.NodeID
+				r.editServer(func(s *sim.ServerSpec) { clear(s.Tags) }) // As if it had been added by hand.
+				work.Cordon(node, true)                                 // That would make it the first to go.
+
+				guest := r.req
+				r.req, r.req.Drainer = host, work.Drainer
+				tc.edit(&r.req.Spec)
+				r.req.Spec.UpdateStrategy.MaxUnavailable = new(intstr.FromInt32(1))
+				r.ends(nil)
+				r.same("nodes", tc.nodes, len(r.sim.Nodes(r.cloud.ClusterID)))
+				r.same("removals", 1, len(r.sim.Removals()))
+				r.req = guest
+				r.same("the server's node", node, r.server().NodeID)
+			})
+		})
+	}
 }

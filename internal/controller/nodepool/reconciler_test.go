@@ -247,8 +247,8 @@ func TestDeletionProtectionCanBeLiftedMidDeletion(t *testing.T) {
 		w.Edit(func(p *v1alpha1.NodePool) { p.Spec.ForProvider.DeletionProtection = new(false) })
 		w.WantGone()
 		w.wantPools(0)
-		if !strings.Contains(w.Said.String(), "Warning Consequence deleting destroys 3 nodes") {
-			w.Errorf("no event warned of the deletion")
+		if !strings.Contains(w.Said.String(), "Draining draining 3 nodes") {
+			w.Errorf("no event told of the drain")
 		}
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/nodepools/provider-nodepool/internal/engine/plan"
+	"github.com/nodepools/provider-nodepool/internal/engine/reads"
+	"github.com/nodepools/provider-nodepool/internal/engine/session"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 )
 
@@ -32,4 +34,27 @@ func (g *Gate) CheckGuests(ctx context.Context, pools []driver.Pool) error {
 		}
 	}
 	return nil
+}
+
+// GuestNodes returns the ids of the pools' nodes whose servers the pools did not make.
+func (g *Gate) GuestNodes(ctx context.Context, pass *session.Pass, pools []driver.Pool) (nodeIDs []string, _ error) {
+	if g.guests == nil {
+		return nil, nil
+	}
+	var servers []string
+	for _, pool := range pools {
+		guests, err := g.guests.Guests(ctx, pool)
+		if err != nil {
+			return nil, err
+		}
+		servers = append(servers, guests...)
+	}
+	if len(servers) == 0 {
+		return nil, nil
+	}
+	nodes, _, err := pass.Reads.ClusterNodes(ctx, pass.Key.ClusterID, reads.Freshness{})
+	for _, server := range servers {
+		nodeIDs = append(nodeIDs, nodes.ByServer[server].ID)
+	}
+	return nodeIDs, err
 }

@@ -102,7 +102,7 @@ func (p Policy) weighJoining(harm Harm, spec model.AttachmentSpec, pool *driver.
 	v.Warnings = []string{"the pool will own server " + spec.ServerID + ", and may destroy it when it shrinks or is rolled"}
 	if pool == nil || pool.Spec.Scaling.Autoscaling == nil {
 		v.Warnings = append(v.Warnings, "the server counts toward the pool's size: a "+p.Terms.Pool+
-			" that is held at its replicas then removes one node, which may be this one")
+			" that is held at its replicas then removes one node")
 	}
 	return v
 }

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"crypto/sha256"
 	"time"
 
 	"github.com/nodepools/provider-nodepool/internal/engine/marks"
@@ -15,6 +16,13 @@ type Memory struct {
 	// password is the mark of the password that was last written, to the pool passwordPoolID.
 	password, passwordPoolID string
 	outdated                 outdatedCount
+	guests                   guestNodes
+}
+
+// guestNodes are those, among the nodes with the given digest, whose servers their pools did not make.
+type guestNodes struct {
+	among [sha256.Size]byte
+	ids   []string
 }
 
 func (m Memory) wrotePassword(pool driver.Pool, mark string) bool {

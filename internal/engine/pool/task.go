@@ -3,6 +3,7 @@ package pool
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -123,8 +124,11 @@ func (k *kind) Gather(ctx context.Context, pass *session.Pass, f *Facts, need pl
 	case rollout.NeedPending:
 		return listPending(ctx, pass, &f.Nodes, driver.Evicted(need))
 	case plan.NamedNeed:
-		if need == rollout.NeedNodes {
+		switch need {
+		case rollout.NeedNodes:
 			return k.listNodes(ctx, pass, f)
+		case rollout.NeedGuests:
+			return k.listGuests(ctx, pass, f)
 		}
 		return inspectNodes(ctx, pass, &f.Nodes)
 	}
@@ -143,6 +147,21 @@ func (k *kind) listNodes(ctx context.Context, pass *session.Pass, f *Facts) (err
 	pool := owned.pools[0]
 	count := outdatedAmong(pool, nodes[pool.Status.ID])
 	k.memory(pass).outdated = outdatedCount{pool.Status.ID, pool.Spec.Labels[marks.TemplateLabel], pool.Status.Nodes, count, f.Now}
+	return nil
+}
+
+// listGuests asks again only when the nodes have changed, since a drain makes many passes.
+func (k *kind) listGuests(ctx context.Context, pass *session.Pass, f *Facts) error {
+	last, among := &k.memory(pass).guests, sha256.Sum256([]byte(fields.JSON(f.Nodes.ByPool.Value)))
+	if last.among != among {
+		owned, _ := f.locate() // As in listNodes.
+		ids, err := k.gate.GuestNodes(ctx, pass, plan.Filter(owned.pools, live))
+		if err != nil {
+			return err
+		}
+		*last = guestNodes{among, ids}
+	}
+	f.Nodes.Guests = plan.Known(last.ids)
 	return nil
 }
 

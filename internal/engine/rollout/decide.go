@@ -63,6 +63,9 @@ func (r *Rollout) moveNodes(listed Listed, nodes []gate.Node, blocked bool) Deci
 	if err := gate.CheckCluster(nodes); err != nil {
 		return Decision{Next: plan.Wait, State: plan.StateStalled, Message: err.Error()}
 	}
+	if r.Rules.Attachment.PoolsDestroy && !listed.Guests.Known {
+		return Decision{Need: NeedGuests}
+	}
 	r.noteOddTaints(nodes)
 	ro := r.roster(nodes)
 	if r.paused() {

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/nodepools/provider-nodepool/internal/engine/gate"
 	"github.com/nodepools/provider-nodepool/internal/engine/marks"
@@ -14,6 +15,8 @@ type Listed struct {
 	// ByPool is from the cloud, by pool id. Kube is from the cluster.
 	ByPool plan.Fact[map[string][]driver.Node]
 	Kube   plan.Fact[plan.KubeNodes]
+	// Guests are the ids of the nodes whose servers the pools did not make, and would destroy.
+	Guests plan.Fact[[]string]
 	// Pending are the evicted pods that have not come back.
 	Pending plan.Fact[[]driver.PendingPod]
 }
@@ -22,6 +25,7 @@ type Listed struct {
 const (
 	NeedNodes     plan.NamedNeed = "the pools' nodes"
 	NeedKubeNodes plan.NamedNeed = "the cluster's Nodes"
+	NeedGuests    plan.NamedNeed = "the servers that the pools did not make"
 )
 
 // NeedPending asks which pods of these workloads have not come back.
@@ -41,7 +45,7 @@ func (l Listed) Of(pools []driver.Pool, currentID string) []gate.Node {
 			outdated := pool.Status.ID != currentID || template.Outdated(node)
 			nodes = append(nodes, gate.Node{Node: node, Pool: &pools[i], Kube: l.Kube.Value.ByID[node.ID], Outdated: outdated})
 		}
-		noteProtection(nodes[first:], pool)
+		l.noteProtection(nodes[first:], pool)
 	}
 	return nodes
 }
@@ -49,11 +53,13 @@ func (l Listed) Of(pools []driver.Pool, currentID string) []gate.Node {
 const scaleDownDisabled = "the annotation " + driver.ScaleDownAnnotation
 
 // noteProtection takes every node for protected if the cloud counts more such nodes than can be named.
-func noteProtection(nodes []gate.Node, pool driver.Pool) {
+func (l Listed) noteProtection(nodes []gate.Node, pool driver.Pool) {
 	// The cloud's count may include the nodes whose scale-down we turned off ourselves.
 	named := plan.Count(nodes, func(n gate.Node) bool { return n.Protected || n.Kube.Protected || n.Kube.ScaleDownDisabled })
 	for i, n := range nodes {
 		switch {
+		case slices.Contains(l.Guests.Value, n.ID):
+			nodes[i].Protection = "is a server that its pool did not make; detach it, or take it out of the pool in the console"
 		case n.Protected:
 			nodes[i].Protection = "is protected from scale-in in the cloud"
 		case n.Kube.Protected && !pool.ScaleDownDisabled:
