@@ -85,6 +85,7 @@ type AssumeRole struct {
 // +kubebuilder:resource:scope=Namespaced,categories={crossplane,provider}
 // +kubebuilder:printcolumn:name="CLOUD",type=string,JSONPath=`.spec.cloud`
 // +kubebuilder:printcolumn:name="REGION",type=string,JSONPath=`.spec.region`
+// +kubebuilder:printcolumn:name="READY",type=string,JSONPath=`.status.conditions[?(@.type=='Ready')].status`
 // +kubebuilder:printcolumn:name="USERS",type=integer,JSONPath=`.status.users`
 // +kubebuilder:printcolumn:name="AGE",type=date,JSONPath=`.metadata.creationTimestamp`
 type ProviderConfig struct {
@@ -93,7 +94,7 @@ type ProviderConfig struct {
 
 	// Spec describes the account.
 	Spec ProviderConfigSpec `json:"spec"`
-	// Status counts the config's users.
+	// Status counts the config's users, and says whether its credentials work.
 	// +optional
 	Status xpv2.ProviderConfigStatus `json:"status,omitzero"`
 }
@@ -126,6 +127,7 @@ type LocalCredentials struct {
 // +kubebuilder:resource:scope=Cluster,categories={crossplane,provider}
 // +kubebuilder:printcolumn:name="CLOUD",type=string,JSONPath=`.spec.cloud`
 // +kubebuilder:printcolumn:name="REGION",type=string,JSONPath=`.spec.region`
+// +kubebuilder:printcolumn:name="READY",type=string,JSONPath=`.status.conditions[?(@.type=='Ready')].status`
 // +kubebuilder:printcolumn:name="USERS",type=integer,JSONPath=`.status.users`
 // +kubebuilder:printcolumn:name="AGE",type=date,JSONPath=`.metadata.creationTimestamp`
 type ClusterProviderConfig struct {
@@ -134,7 +136,7 @@ type ClusterProviderConfig struct {
 
 	// Spec describes the account and who may use it.
 	Spec ClusterProviderConfigSpec `json:"spec"`
-	// Status counts the config's users.
+	// Status counts the config's users, and says whether its credentials work.
 	// +optional
 	Status xpv2.ProviderConfigStatus `json:"status,omitzero"`
 }

@@ -48,6 +48,7 @@ type commands struct {
 	Plan     planCommand     `cmd:"" help:"Show what applying the manifests would change."`
 	Apply    applyCommand    `cmd:"" help:"Make the pools match the manifests."`
 	Delete   deleteCommand   `cmd:"" help:"Delete the manifests' pools and destroy their servers."`
+	Doctor   doctorCommand   `cmd:"" help:"Check keys, rights, ids and the clouds' replies, without a write."`
 	Import   importCommand   `cmd:"" help:"Print a cluster's live pools as manifests."`
 	Convert  convertCommand  `cmd:"" help:"Print the pools of Terraform state, or of the vendors' Crossplane providers, as manifests."`
 
@@ -59,6 +60,8 @@ type run struct {
 	Env
 	// stop ends at the first Ctrl-C, and abort at the second.
 	stop, abort context.Context
+	// onReply, if set, hears of every reply of a cloud.
+	onReply func(driver.Reply)
 
 	// mu keeps lines whole, and guards writeErr.
 	mu       sync.Mutex

@@ -73,14 +73,19 @@ func (f *fixture) pool(name string, edits ...func(*nodepool.Spec)) {
   spec: {providerConfigRef: {kind: ClusterProviderConfig, name: `+f.config()+`}, forProvider: `+f.json(spec)+`}}`)
 }
 
-// run runs a command on the fixture's files, and returns both of its outputs.
-func (f *fixture) run(code int, command string, wanted ...string) string {
-	f.t.Helper()
+// output runs a command on the fixture's files, and returns both of its outputs and its exit code.
+func (f *fixture) output(command string) (string, int) {
 	var stdout, stderr bytes.Buffer
 	env := f.env
 	env.Stdout, env.Stderr = &stdout, &stderr
-	got := cli.Run(append(strings.Fields(command), "-f", f.dir), env)
-	output := stdout.String() + stderr.String()
+	code := cli.Run(append(strings.Fields(command), "-f", f.dir), env)
+	return stdout.String() + stderr.String(), code
+}
+
+// run is output for a command that must exit with the code, and say all that is wanted.
+func (f *fixture) run(code int, command string, wanted ...string) string {
+	f.t.Helper()
+	output, got := f.output(command)
 	if got != code {
 		f.t.Fatalf("%s: exit code %d, want %d:\n%s", command, got, code, output)
 	}

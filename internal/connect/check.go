@@ -10,6 +10,7 @@ import (
 	"golang.org/x/time/rate"
 	"k8s.io/utils/ptr"
 
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 	"github.com/nodepools/provider-nodepool/internal/engine"
 	"github.com/nodepools/provider-nodepool/internal/engine/plan"
 	"github.com/nodepools/provider-nodepool/internal/engine/pool"
@@ -53,10 +54,21 @@ type check struct {
 	hasTurn bool
 }
 
+var skipped = pool.Access{Reason: pool.AccessSkipped, Message: "nodes are removed without draining, by drain.skip or clusterAccess.source"}
+
+// CheckAccess tries a pool's way into its cluster now.
+func (c Connection) CheckAccess(ctx context.Context, object *v1alpha1.NodePool) pool.Access {
+	_, a := c.withAccess(object.Spec.ForProvider.ClusterID, object.Spec.ForProvider.Drain)
+	if ptr.Deref(a.settings.Skip, false) {
+		return skipped
+	}
+	return *accessAfter(a.try(ctx))
+}
+
 // check returns what is known of the access, or nil. With fresh set it looks again.
 func (a access) check(ctx context.Context, fresh bool) *pool.Access {
 	if ptr.Deref(a.settings.Skip, false) {
-		return &pool.Access{Reason: pool.AccessSkipped, Message: "nodes are removed without draining, by drain.skip or clusterAccess.source"}
+		return &skipped
 	}
 	key := checkKey{issued: a.issued}
 	if a.secret.Name != "" || a.unasked != nil {
@@ -83,7 +95,7 @@ func (a access) check(ctx context.Context, fresh bool) *pool.Access {
 	case err != nil:
 		c.result, c.dueAt = accessAfter(err), time.Now().Add(failingAge)
 	default:
-		c.result, c.dueAt = &pool.Access{Reason: pool.AccessWorking}, time.Now().Add(workingAge)
+		c.result, c.dueAt = accessAfter(nil), time.Now().Add(workingAge)
 	}
 	return c.result
 }
@@ -99,6 +111,9 @@ func (a access) try(ctx context.Context) error {
 }
 
 func accessAfter(err error) *pool.Access {
+	if err == nil {
+		return &pool.Access{Reason: pool.AccessWorking}
+	}
 	reason := pool.AccessMissing
 	if errors.Is(err, driver.ErrRightsMissing) {
 		reason = pool.AccessLacksRights

@@ -33,6 +33,7 @@ type Options struct {
 	Stagger   bool
 	Transport http.RoundTripper
 	OnCall    func(driver.Call)
+	OnReply   func(driver.Reply)
 	// NewDrainer makes a Drainer from a kubeconfig.
 	NewDrainer func(kubeconfig []byte, settings model.Drain) (driver.Drainer, error)
 	// CheckAccess makes each pool's plan say whether its cluster could be drained.
@@ -78,7 +79,7 @@ func (c *Connector) newEngine(l login) (*engine.Engine, error) {
 		return nil, err
 	}
 	account := l.account()
-	account.Transport, account.OnCall = c.options.Transport, c.options.OnCall
+	account.Transport, account.OnCall, account.OnReply = c.options.Transport, c.options.OnCall, c.options.OnReply
 	d, err := cloud.NewDriver(account)
 	if err != nil {
 		return nil, err

@@ -88,6 +88,7 @@ func Run(ctx context.Context, restConfig *rest.Config, log logr.Logger, options 
 	shared := loop.Options{Connector: connector, Poll: options.Poll, Log: logger, Recorder: recorder, Checked: fleet.Checked, Plane: plane}
 	if err := errors.Join(
 		config.Setup(mgr, logger, recorder),
+		config.SetupCredentials(mgr, connector, options.Poll),
 		loop.Setup(mgr, nodepool.Kind, shared),
 		loop.Setup(mgr, attachment.Kind, shared),
 		loop.Setup(mgr, autoscaler.Kind, shared),

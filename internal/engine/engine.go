@@ -21,6 +21,7 @@ type Engine struct {
 	Attachments *attachment.Manager
 
 	session     *session.Session
+	reader      driver.Reader
 	autoscalers driver.Autoscalers
 }
 
@@ -29,7 +30,7 @@ func New(d driver.Driver, options session.Options) *Engine {
 	s, g := session.New(d, options), gate.New(d)
 	autoscalers, _ := d.(driver.Autoscalers)
 	attacher, _ := d.(driver.Attacher)
-	return &Engine{pool.NewManager(s, d, d, g), attachment.NewManager(s, attacher, g), s, autoscalers}
+	return &Engine{pool.NewManager(s, d, d, g), attachment.NewManager(s, attacher, g), s, d, autoscalers}
 }
 
 // Autoscaler returns the task for a cluster's autoscaler.
@@ -46,4 +47,23 @@ func (e *Engine) Account(ctx context.Context) (string, error) {
 // Kubeconfig returns the cloud's own kubeconfig for a cluster. It is kept in memory, and shared, for half its life.
 func (e *Engine) Kubeconfig(ctx context.Context, clusterID string, network model.ClusterNetwork) (model.Secret, error) {
 	return e.session.Reads.Kubeconfig(ctx, clusterID, network)
+}
+
+// CheckCredentials asks the cloud whether it takes the credentials, if the driver can.
+func (e *Engine) CheckCredentials(ctx context.Context) error {
+	if examiner, ok := e.reader.(driver.Examiner); ok {
+		return examiner.CheckCredentials(ctx)
+	}
+	_, err := e.reader.Identity(ctx)
+	return err
+}
+
+// Examine tries every read on a cluster. The error means that not even its pools could be listed.
+func (e *Engine) Examine(ctx context.Context, clusterID string) (pool.Examination, error) {
+	seen, err := e.Pools.Examine(ctx, clusterID)
+	if err == nil && e.autoscalers != nil {
+		_, failure := e.autoscalers.Autoscaler(ctx, clusterID)
+		seen.Note(failure)
+	}
+	return seen, err
 }

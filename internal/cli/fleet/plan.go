@@ -205,6 +205,19 @@ func (r *planning) plan(ctx context.Context, p *Entry, deleting bool) {
 	if p.Err == nil && p.Plan.Done {
 		p.Err = p.Plan.Err()
 	}
+	if object := p.NodePool(); object != nil && p.Err == nil && !deleting {
+		p.warnOfMissing(ctx, object.Spec.ForProvider)
+	}
+}
+
+// warnOfMissing looks up only what the plan would write, so an unchanged pool costs no call.
+// A look-up that fails is no reason to doubt the plan.
+func (p *Entry) warnOfMissing(ctx context.Context, spec model.Spec) {
+	changed := plan.FieldsOf(p.Plan.Changes)
+	missing, _ := p.connection.Engine.Pools.Missing(ctx, spec, func(field model.Field) bool { return slices.Contains(changed, field) })
+	for _, fault := range missing {
+		p.Plan.Warnings = append(p.Plan.Warnings, fault.Path+": "+fault.Rule)
+	}
 }
 
 // patience is how long a read is repeated while the cloud throttles it. Other

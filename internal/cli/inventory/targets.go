@@ -74,7 +74,8 @@ func (t Target) Faults(err error) manifest.Faults {
 	return faults
 }
 
-var errNoPools = errors.New("the input has no NodePool, NodePoolClaim or WorkerPool, and no NodeAttachment or ClusterAutoscaler")
+// ErrNoPools means that the input is valid, and has no target.
+var ErrNoPools = errors.New("the input has no NodePool, NodePoolClaim or WorkerPool, and no NodeAttachment or ClusterAutoscaler")
 
 // Targets returns the pools of the files, with claims expanded, or the faults
 // that make the input unsafe to act on. Deleting needs no valid spec.
@@ -105,7 +106,7 @@ func (s *Source) Targets(ctx context.Context, deleting bool) ([]Target, error) {
 		return nil, err
 	}
 	if len(targets) == 0 {
-		return nil, errNoPools
+		return nil, ErrNoPools
 	}
 	for _, c := range inv.claims {
 		targets = append(targets, inv.unplaced(c)...)

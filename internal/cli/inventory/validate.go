@@ -56,7 +56,7 @@ func (inv *Inventory) Validate(ctx context.Context) (Counts, error) {
 	}
 	counts := Counts{len(inv.pools), len(inv.claims), len(inv.configs) + len(inv.clusterConfigs), len(inv.descriptions), len(inv.others)}
 	if len(inv.faults) == 0 && counts == (Counts{}) {
-		return counts, errNoPools
+		return counts, ErrNoPools
 	}
 	return counts, inv.Err()
 }

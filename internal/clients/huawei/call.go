@@ -48,6 +48,8 @@ type call struct {
 	body         any
 	// secrets are the parts of the body that an error must not quote.
 	secrets []string
+	// absentIsAnswer makes a 404 no failure, unless it is the gateway's own. Read is then not called.
+	absentIsAnswer bool
 	// read, if set, takes a successful reply and says whether it is whole.
 	read func(body []byte, header http.Header) bool
 }
@@ -82,9 +84,13 @@ func (d *adapter) doAs(ctx context.Context, keys wire.Keys, c call) error {
 		}
 		defer func() { _ = reply.Body.Close() }()
 		body, err := io.ReadAll(reply.Body)
+		if onReply := d.account.OnReply; onReply != nil && err == nil && reply.StatusCode/100 == 2 {
+			onReply(driver.Reply{Cloud: model.Huawei, Operation: c.operation, Body: body})
+		}
 		switch {
 		case err != nil:
 			return wire.NetworkError(err, c.secrets)
+		case c.absentIsAnswer && reply.StatusCode == http.StatusNotFound && json.Valid(body) && !bytes.Contains(body, []byte("APIGW.")):
 		case reply.StatusCode/100 != 2:
 			return refusal(reply, body, c)
 		case c.read != nil && !c.read(body, reply.Header):

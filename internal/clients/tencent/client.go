@@ -142,7 +142,11 @@ func (c *client) callWith(ctx context.Context, keys wire.Keys, a action, request
 		if err := sdk.Send(&r, &tchttp.BaseResponse{}); err != nil {
 			return wire.NetworkError(err, secrets)
 		}
-		return x.decode(into, secrets)
+		failure := x.decode(into, secrets)
+		if onReply := c.account.OnReply; onReply != nil && x.status == http.StatusOK && into.result().Error == nil {
+			onReply(driver.Reply{Cloud: model.Tencent, Operation: a.name + "@" + a.service.version, Body: x.body})
+		}
+		return failure
 	})
 }
 

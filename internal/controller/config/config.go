@@ -1,4 +1,4 @@
-// Package config keeps a provider config from being deleted while pools use it.
+// Package config keeps a provider config from being deleted while pools use it, and tells whether its credentials work.
 package config
 
 import (
@@ -11,7 +11,6 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrlevent "sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -19,12 +18,16 @@ import (
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 )
 
-// Setup adds a controller for each kind of config. Both count the one kind of usage that pools make.
-func Setup(mgr ctrl.Manager, log logging.Logger, recorder event.Recorder) error {
-	for kind, object := range map[string]client.Object{
+func kinds() map[string]resource.ProviderConfig {
+	return map[string]resource.ProviderConfig{
 		v1alpha1.ProviderConfigKind:        &v1alpha1.ProviderConfig{},
 		v1alpha1.ClusterProviderConfigKind: &v1alpha1.ClusterProviderConfig{},
-	} {
+	}
+}
+
+// Setup adds a controller for each kind of config. Both count the one kind of usage that pools make.
+func Setup(mgr ctrl.Manager, log logging.Logger, recorder event.Recorder) error {
+	for kind, object := range kinds() {
 		reconciler := providerconfig.NewReconciler(mgr, resource.ProviderConfigKinds{
 			Config:    v1alpha1.GroupVersion.WithKind(kind),
 			Usage:     v1alpha1.GroupVersion.WithKind(v1alpha1.ProviderConfigUsageKind),

@@ -25,10 +25,11 @@ const (
 // Cloud holds the shared reads of one driver, so no read crosses credentials.
 // What it returns is shared, and must not be changed.
 type Cloud struct {
-	driver   driver.Reader
-	rules    *driver.Rules
-	identity Cache[struct{}, driver.Identity]
-	offers   Cache[string, []driver.Offer]
+	driver     driver.Reader
+	rules      *driver.Rules
+	identity   Cache[struct{}, driver.Identity]
+	offers     Cache[string, []driver.Offer]
+	references Cache[driver.Reference, bool]
 	// These are by cluster id.
 	pools       Cache[string, PoolList]
 	nodes       Cache[string, NodeList]
@@ -48,6 +49,7 @@ func NewCloud(d driver.Reader, maxAge time.Duration) *Cloud {
 		driver: d, rules: d.Rules(),
 		identity:    NewCache[struct{}, driver.Identity](identityAge),
 		offers:      NewCache[string, []driver.Offer](SlowFacts),
+		references:  NewCache[driver.Reference, bool](SlowFacts),
 		pools:       NewCache[string, PoolList](maxAge),
 		nodes:       NewCache[string, NodeList](maxAge),
 		autoscalers: NewCache[string, driver.Autoscaler](max(maxAge, SlowFacts)),
@@ -69,6 +71,17 @@ func (c *Cloud) Offers(ctx context.Context, spec model.Spec) ([]driver.Offer, er
 	fetch := func() ([]driver.Offer, error) { return c.driver.Offers(ctx, spec) }
 	offers, _, err := c.offers.Get(ctx, placement, Freshness{MaxAge: SlowFacts, FailureAge: BriefFailure}, fetch)
 	return offers, err
+}
+
+// Exists looks up something that a spec names.
+func (c *Cloud) Exists(ctx context.Context, kind driver.ReferenceKind, id string) (bool, error) {
+	examiner, ok := c.driver.(driver.Examiner)
+	if !ok {
+		return false, errors.ErrUnsupported
+	}
+	fetch := func() (bool, error) { return examiner.Exists(ctx, kind, id) }
+	exists, _, err := c.references.Get(ctx, driver.Reference{Kind: kind, ID: id}, Freshness{MaxAge: SlowFacts, FailureAge: SlowFacts}, fetch)
+	return exists, err
 }
 
 // A PoolList is all pools of a cluster.

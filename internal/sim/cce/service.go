@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
@@ -42,15 +43,18 @@ type call struct {
 	node    *world.Node
 }
 
-type handler func(call) (any, error)
+type handler struct {
+	serve func(call) (any, error)
+	reply reflect.Type
+}
 
 func plain[Out any](handle func(call) (Out, error)) handler {
-	return func(c call) (any, error) { return handle(c) }
+	return handler{func(c call) (any, error) { return handle(c) }, reflect.TypeFor[Out]()}
 }
 
 // withBody decodes as CCE does: unknown keys are passed over, wrong types are not.
 func withBody[In, Out any](handle func(call, In) (Out, error)) handler {
-	return func(c call) (any, error) {
+	return handler{reply: reflect.TypeFor[Out](), serve: func(c call) (any, error) {
 		var in In
 		if !strings.HasPrefix(c.request.Header.Get("Content-Type"), "application/json") {
 			return nil, refuse(codeInvalid, "Content-Type must be application/json")
@@ -59,7 +63,7 @@ func withBody[In, Out any](handle func(call, In) (Out, error)) handler {
 			return nil, fmt.Errorf("decoding the request: %w", err)
 		}
 		return handle(c, in)
-	}
+	}}
 }
 
 type route struct {
@@ -107,6 +111,9 @@ var routes = []route{
 	{"ListServersDetails", "ecs", "GET", "/v1/{project}/cloudservers/detail", 200, plain(call.listServers)},
 	{"ShowServer", "ecs", "GET", "/v1/{project}/cloudservers/{server}", 200, plain(call.showServer)},
 	{createTags, "ecs", "POST", "/v1/{project}/cloudservers/{server}/tags/action", 204, withBody(call.changeServerTags)},
+	{"NovaShowKeypair", "ecs", "GET", "/v2.1/{project}/os-keypairs/{name}", 200, plain(call.showKeypair)},
+	{"ShowSubnet", "vpc", "GET", "/v1/{project}/subnets/{id}", 200, plain(call.showSubnet)},
+	{"ShowSecurityGroup", "vpc", "GET", "/v1/{project}/security-groups/{id}", 200, plain(call.showSecurityGroup)},
 	{"KeystoneListProjects", "iam", "GET", "/v3/projects", 200, plain(call.listProjects)},
 	{byAgency, "iam", "POST", "/v3.0/OS-CREDENTIAL/securitytokens", 201, withBody(call.issueKey)},
 	{byIDToken, "iam", "POST", "/v3.0/OS-AUTH/id-token/tokens", 201, withBody(call.exchangeIDToken)},
@@ -200,7 +207,7 @@ func (c call) serve(rt route, params map[string]string) (any, error) {
 	if err := c.resolve(rt, params); err != nil {
 		return nil, err
 	}
-	return rt.run(c)
+	return rt.run.serve(c)
 }
 
 func measuredLimit(rt route) world.Limit {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,13 +32,14 @@ type action struct {
 	service string
 	write   bool
 	run     func(c call, body []byte) (any, error)
+	reply   reflect.Type
 }
 
 // none is the reply of an action that returns only a request id.
 type none struct{}
 
 func read[In, Out any](service string, handle func(call, In) (Out, error)) action {
-	return action{service: service, run: func(c call, body []byte) (any, error) {
+	return action{service: service, reply: reflect.TypeFor[Out](), run: func(c call, body []byte) (any, error) {
 		var in In
 		if err := decode(body, &in); err != nil {
 			return nil, err
@@ -102,6 +104,9 @@ var actions = map[string]action{
 	"DescribeZoneInstanceConfigInfos": read("cvm", call.describeCatalog),
 	"DescribeInstances":               read("cvm", call.describeServers),
 	"DescribeSubnets":                 read("vpc", call.describeSubnets),
+	"DescribeSecurityGroups":          read("vpc", call.describeSecurityGroups),
+	"DescribeKeyPairs":                read("cvm", call.describeKeyPairs),
+	"DescribeImages":                  read("cvm", call.describeCustomImages),
 	"TagResources":                    write("tag", call.tagResources),
 	"UnTagResources":                  write("tag", call.untagResources),
 	"GetCallerIdentity":               read("sts", call.callerIdentity),

@@ -24,6 +24,9 @@ spec:
     - jsonPath: .spec.region
       name: REGION
       type: string
+    - jsonPath: .status.conditions[?(@.type=='Ready')].status
+      name: READY
+      type: string
     - jsonPath: .status.users
       name: USERS
       type: integer
@@ -303,7 +306,8 @@ spec:
               message: is for Huawei only
               rule: '!has(self.projectID) || self.cloud == ''Huawei'''
           status:
-            description: Status counts the config's users.
+            description: Status counts the config's users, and says whether its credentials
+              work.
             properties:
               conditions:
                 description: Conditions of the resource.

@@ -23,6 +23,8 @@ type Account struct {
 	Transport http.RoundTripper
 	// OnCall, if set, hears of every finished cloud call.
 	OnCall func(Call)
+	// OnReply, if set, sees the reply of every call that the cloud answered with success.
+	OnReply func(Reply)
 }
 
 // Credentials are a key pair or a web identity, and optionally a role to
@@ -65,4 +67,12 @@ type Call struct {
 	Queued, Duration time.Duration
 	// Err is nil if the call succeeded.
 	Err *CloudError
+}
+
+// Reply is a cloud's answer as it came. It may hold secrets.
+type Reply struct {
+	Cloud model.Cloud
+	// Operation has the API's version after an @, on a cloud where two versions share a name.
+	Operation string
+	Body      []byte
 }

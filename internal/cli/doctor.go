@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/nodepools/provider-nodepool/internal/cli/doctor"
+	"github.com/nodepools/provider-nodepool/internal/cli/inventory"
+)
+
+type doctorCommand struct {
+	Cloud         cloudFlags `embed:""`
+	ClusterAccess bool       `help:"Also try the access that draining needs. The cloud may issue a certificate for that."`
+	Save          string     `placeholder:"FILE" help:"Write the findings, without names, ids or secrets, to a file for a bug report."`
+}
+
+func (doctorCommand) Help() string {
+	return `Tries the keys, the rights to read, the ids that the manifests name, and whether each live pool of their clusters survives an import unchanged. It also tells where the clouds' replies differ from those that the drivers were tested with. It changes nothing and buys nothing. It exits with 1 if it finds a fault.
+
+Examples:
+
+  nodepoolctl doctor -f config.yaml -f pools/
+  nodepoolctl doctor -f config.yaml -f pools/ --cluster-access --save findings.json`
+}
+
+func (c doctorCommand) Run(r *run) error {
+	if len(c.Cloud.Input.paths()) == 0 {
+		return errNoInput
+	}
+	inv, err := c.Cloud.Input.load(r)
+	if err != nil {
+		return err
+	}
+	d := doctor.Doctor{Replies: &doctor.Replies{}, ClusterAccess: c.ClusterAccess}
+	r.onReply = d.Replies.Note
+	source, connector := c.Cloud.connect(r, inv)
+	d.Connector = connector
+	targets, err := source.Targets(r.stop, false)
+	if r.tell("note", inv.Notes...); errors.Is(err, inventory.ErrNoPools) && len(inv.Configs()) > 0 {
+		r.tell("note", "the input names no cluster, so only the credentials are tried")
+	} else if err != nil {
+		return err
+	}
+
+	report := d.Examine(r.stop, inv.Configs(), targets)
+	if r.stop.Err() != nil {
+		return errInterrupted
+	}
+	r.print(report.Text())
+	if c.Save != "" {
+		if err := os.WriteFile(c.Save, report.JSON(), 0o600); err != nil {
+			return fmt.Errorf("--save: %w", err)
+		}
+	}
+	if report.Failed() {
+		return errReported
+	}
+	return nil
+}

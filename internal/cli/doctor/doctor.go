@@ -1,0 +1,182 @@
+// Package doctor tries, without a write, all that managing the manifests' pools would rely on.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/internal/cli/fleet"
+	"github.com/nodepools/provider-nodepool/internal/cli/inventory"
+	"github.com/nodepools/provider-nodepool/internal/cli/render"
+	"github.com/nodepools/provider-nodepool/internal/connect"
+	"github.com/nodepools/provider-nodepool/internal/engine"
+	"github.com/nodepools/provider-nodepool/internal/engine/plan"
+	"github.com/nodepools/provider-nodepool/internal/engine/pool"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
+)
+
+// A Doctor examines accounts, clusters and objects. Its Connector must hand every reply to Replies.
+type Doctor struct {
+	Connector *connect.Connector
+	Replies   *Replies
+	// ClusterAccess also tries each pool's way into its cluster, which may make the cloud issue a certificate.
+	ClusterAccess bool
+
+	findings []Finding
+	// works says, of each account that has been examined, whether its credentials do.
+	works    map[*engine.Engine]bool
+	clusters map[cluster]bool
+}
+
+type cluster struct {
+	engine *engine.Engine
+	id     string
+}
+
+// Examine looks at each config, then at the targets' clusters, and last at the targets.
+func (d *Doctor) Examine(ctx context.Context, configs []inventory.ConfigName, targets []inventory.Target) Report {
+	d.works, d.clusters = map[*engine.Engine]bool{}, map[cluster]bool{}
+	for _, name := range configs {
+		d.account(ctx, name, "")
+	}
+	// A target whose account or cluster is at fault would only repeat that.
+	targets = plan.Filter(targets, func(t inventory.Target) bool {
+		if t.Unplaced {
+			return false
+		}
+		name := inventory.ConfigName{Namespace: t.Object.GetNamespace(), Ref: v1alpha1.ConfigRef(t.Object)}
+		e, cloud := d.account(ctx, name, t.Object.Place().Region)
+		return e != nil && d.cluster(ctx, cloud, cluster{e, t.Object.Place().ClusterID})
+	})
+	for _, entry := range fleet.PlanAll(ctx, d.Connector, targets, false) {
+		d.target(ctx, entry)
+	}
+	return newReport(d.findings, d.Replies.compared())
+}
+
+// add leaves out a repeat, as of a missing config that many objects name.
+func (d *Doctor) add(f Finding) {
+	same := func(g Finding) bool { return g.Subject == f.Subject && g.Check == f.Check && g.Detail == f.Detail }
+	if f.Level != Fault || !slices.ContainsFunc(d.findings, same) {
+		d.findings = append(d.findings, f)
+	}
+}
+
+// account returns the config's Engine if its credentials work.
+func (d *Doctor) account(ctx context.Context, name inventory.ConfigName, region string) (*engine.Engine, model.Cloud) {
+	config, err := d.Connector.Config(ctx, name.Namespace, name.Ref)
+	var e *engine.Engine
+	if err == nil {
+		e, err = d.Connector.Engine(ctx, config, region)
+	}
+	if _, examined := d.works[e]; !examined || err != nil {
+		if err == nil {
+			_, err = fleet.Retry(ctx, func() (struct{}, error) { return struct{}{}, e.CheckCredentials(ctx) })
+		}
+		found := Finding{Level: OK, Cloud: config.Cloud, Check: "credentials", Subject: config.String(), Detail: "accepted in " + cmp.Or(region, config.Region)}
+		d.add(found.after(err, Fault))
+		d.works[e] = err == nil
+	}
+	if !d.works[e] {
+		return nil, config.Cloud
+	}
+	return e, config.Cloud
+}
+
+// cluster reports whether the cluster's pools could be listed.
+func (d *Doctor) cluster(ctx context.Context, cloud model.Cloud, c cluster) bool {
+	if listed, examined := d.clusters[c]; examined {
+		return listed
+	}
+	found := Finding{Level: OK, Cloud: cloud, Subject: fmt.Sprintf("%s cluster %s", cloud, c.id)}
+	seen, err := fleet.Retry(ctx, func() (pool.Examination, error) { return c.engine.Examine(ctx, c.id) })
+	d.clusters[c] = err == nil
+
+	found.Check = "reads"
+	for _, failure := range append(seen.Failures, err) {
+		if failure != nil {
+			d.add(found.after(failure, Fault))
+		}
+	}
+	if err != nil {
+		return false
+	}
+	if len(seen.Failures) == 0 {
+		d.add(found)
+	}
+	if len(seen.Pools) == 0 {
+		found.Level, found.Detail = Note, "the cluster has no pool, so the reads of pools and nodes were not tried"
+		d.add(found)
+		return true
+	}
+
+	found.Check = "round trip"
+	sound := 0
+	for _, trip := range seen.Pools {
+		if level, problem := tripProblem(trip); problem != nil {
+			d.add(found.after(fmt.Errorf("pool %s (%s): %w", trip.Name, trip.ID, problem), level))
+		} else {
+			sound++
+		}
+	}
+	if found.Detail = render.Count(sound, "pool") + " would be left unchanged by an import"; sound > 0 {
+		d.add(found)
+	}
+	return true
+}
+
+// tripProblem calls only a silent change a fault. A pool whose export is refused is in no danger.
+func tripProblem(trip pool.RoundTrip) (Level, error) {
+	var changes model.Faults
+	for _, field := range trip.Changed {
+		changes.Add(string(field), "applying the pool's own import would change it")
+	}
+	switch {
+	case len(changes) > 0:
+		return Fault, changes
+	case trip.Partial:
+		return Warning, errors.New("the cloud shows only a part of it")
+	}
+	return Warning, trip.Faults.Err()
+}
+
+func (d *Doctor) target(ctx context.Context, entry *fleet.Entry) {
+	found := Finding{Level: OK, Cloud: entry.Plan.Details.Status.Cloud, Check: "plan", Subject: entry.Name(), Detail: entry.Skipped}
+	d.add(found.after(entry.Err, Fault))
+	object := entry.NodePool()
+	connection, err := d.Connector.Connect(ctx, entry.Object, false)
+	if object == nil || err != nil || v1alpha1.ObserveOnly(object) {
+		return
+	}
+
+	found.Check, found.Detail = "ids", ""
+	missing, unchecked := connection.Engine.Pools.Missing(ctx, object.Spec.ForProvider, func(model.Field) bool { return true })
+	for _, fault := range missing {
+		d.add(found.after(model.Faults{fault}, Fault))
+	}
+	switch {
+	case errors.Is(unchecked, driver.ErrDenied): // The right to look ids up serves only this check.
+		d.add(found.after(unchecked, Warning))
+	case unchecked != nil || len(missing) == 0:
+		d.add(found.after(unchecked, Fault))
+	}
+	if found.Check = "cluster access"; d.ClusterAccess {
+		d.add(accessFinding(found, connection.CheckAccess(ctx, object)))
+	}
+}
+
+func accessFinding(found Finding, access pool.Access) Finding {
+	switch found.Code, found.Detail = string(access.Reason), access.Message; access.Reason {
+	case pool.AccessWorking:
+	case pool.AccessSkipped:
+		found.Level = Warning
+	default:
+		found.Level = Fault
+	}
+	return found
+}

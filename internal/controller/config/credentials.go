@@ -1,0 +1,101 @@
+package config
+
+import (
+	"context"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/nodepools/provider-nodepool/internal/connect"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
+)
+
+// The reasons for which a config is not ready.
+const (
+	reasonUnusable    = "CredentialsUnusable"
+	reasonRefused     = "CredentialsRefused"
+	reasonUnreachable = "CloudUnreachable"
+)
+
+const (
+	// pollsPerCheck spaces the checks of credentials that work. Their pools would tell of a change sooner.
+	pollsPerCheck = 30
+	// checkers keep one account that hangs from delaying the others.
+	checkers = 8
+)
+
+// credentials gives the configs of one kind a Ready condition, which says whether the cloud takes their credentials.
+type credentials struct {
+	kube      client.Client
+	connector *connect.Connector
+	poll      time.Duration
+	kind      string
+	empty     resource.ProviderConfig
+}
+
+// SetupCredentials adds that controller for each kind of config.
+func SetupCredentials(mgr ctrl.Manager, connector *connect.Connector, poll time.Duration) error {
+	for kind, empty := range kinds() {
+		err := ctrl.NewControllerManagedBy(mgr).
+			Named("credentials/"+kind).
+			WithOptions(controller.Options{MaxConcurrentReconciles: checkers}).
+			For(empty, builder.WithPredicates(predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
+			Complete(credentials{mgr.GetClient(), connector, poll, kind, empty})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c credentials) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	config := c.empty.DeepCopyObject().(resource.ProviderConfig)
+	if err := c.kube.Get(ctx, req.NamespacedName, config); err != nil || config.GetDeletionTimestamp() != nil {
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
+	ready, next := c.check(ctx, req).WithObservedGeneration(config.GetGeneration()), reconcile.Result{RequeueAfter: c.poll}
+	if ready.Status == corev1.ConditionTrue {
+		next.RequeueAfter *= pollsPerCheck
+	}
+	if config.GetCondition(xpv2.TypeReady).Equal(ready) {
+		return next, nil
+	}
+	before := config.DeepCopyObject().(client.Object)
+	config.SetConditions(ready)
+	// A patch replaces the list of conditions whole, and no other writer's would be worth a retry.
+	if err := c.kube.Status().Patch(ctx, config, client.MergeFrom(before)); err != nil {
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
+	return next, nil
+}
+
+func (c credentials) check(ctx context.Context, req reconcile.Request) xpv2.Condition {
+	config, err := c.connector.Config(ctx, req.Namespace, xpv2.ProviderConfigReference{Kind: c.kind, Name: req.Name})
+	if err != nil {
+		return notReady(corev1.ConditionFalse, reasonUnusable, err)
+	}
+	e, err := c.connector.Engine(ctx, config, "")
+	if err != nil {
+		return notReady(corev1.ConditionFalse, reasonUnusable, err)
+	}
+	switch err := e.CheckCredentials(ctx); {
+	case driver.Transient(err):
+		return notReady(corev1.ConditionUnknown, reasonUnreachable, err)
+	case err != nil:
+		return notReady(corev1.ConditionFalse, reasonRefused, err)
+	}
+	return xpv2.Available()
+}
+
+func notReady(status corev1.ConditionStatus, reason xpv2.ConditionReason, err error) xpv2.Condition {
+	return xpv2.Condition{Type: xpv2.TypeReady, Status: status, Reason: reason, Message: err.Error(), LastTransitionTime: metav1.Now()}
+}
