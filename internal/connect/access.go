@@ -28,6 +28,8 @@ type access struct {
 	issued issuedKey
 	// unasked is why the cloud may not be asked, if it may not.
 	unasked error
+	// fresh means that someone has asked for another look, which no earlier refusal may answer.
+	fresh bool
 }
 
 // issuedKey tells apart the kubeconfigs that clouds issue.
@@ -42,7 +44,7 @@ type issuedKey struct {
 func (c Connection) withAccess(clusterID string, own *model.Drain) (session.Request, access) {
 	req, config := c.Request, c.config.ClusterAccess
 	req.DrainDefaults = optional.Value(config.Drain)
-	a := access{connector: c.connector, issued: issuedKey{c.Engine, clusterID, cmp.Or(config.Network, model.NetworkPrivate)}}
+	a := access{connector: c.connector, fresh: req.Fresh, issued: issuedKey{c.Engine, clusterID, cmp.Or(config.Network, model.NetworkPrivate)}}
 	listed := slices.IndexFunc(config.Kubeconfigs, func(k v1alpha1.Kubeconfig) bool { return k.ClusterID == clusterID })
 	switch ref := optional.Value(own).KubeconfigSecretRef; {
 	case ref.Name != "":
@@ -71,7 +73,7 @@ func (a access) kubeconfig(ctx context.Context) ([]byte, error) {
 	if a.unasked != nil {
 		return nil, a.unasked
 	}
-	kubeconfig, err := a.issued.engine.Kubeconfig(ctx, a.issued.clusterID, a.issued.network)
+	kubeconfig, err := a.issued.engine.Kubeconfig(ctx, a.issued.clusterID, a.issued.network, a.fresh)
 	return []byte(kubeconfig), err
 }
 

@@ -54,38 +54,37 @@ type check struct {
 	hasTurn bool
 }
 
-var skipped = pool.Access{Reason: pool.AccessSkipped, Message: "nodes are removed without draining, by drain.skip or clusterAccess.source"}
-
 // CheckAccess tries a pool's way into its cluster now.
-func (c Connection) CheckAccess(ctx context.Context, object *v1alpha1.NodePool) pool.Access {
+func (c Connection) CheckAccess(ctx context.Context, object *v1alpha1.NodePool) *pool.Access {
 	_, a := c.withAccess(object.Spec.ForProvider.ClusterID, object.Spec.ForProvider.Drain)
 	if ptr.Deref(a.settings.Skip, false) {
-		return skipped
+		return &pool.Access{Reason: pool.AccessSkipped}
 	}
-	return *accessAfter(a.try(ctx))
+	return pool.AccessAfter(a.try(ctx), Terms)
 }
 
-// check returns what is known of the access, or nil. With fresh set it looks again.
-func (a access) check(ctx context.Context, fresh bool) *pool.Access {
-	if ptr.Deref(a.settings.Skip, false) {
-		return &skipped
-	}
+// check returns what is known of the access, or nil. Failure is what a drain has just met, if anything.
+func (a access) check(ctx context.Context, failure *pool.Access) *pool.Access {
 	key := checkKey{issued: a.issued}
 	if a.secret.Name != "" || a.unasked != nil {
 		kubeconfig, err := a.kubeconfig(ctx)
 		if err != nil {
-			return accessAfter(err)
+			return pool.AccessAfter(err, Terms)
 		}
 		key = checkKey{kubeconfig: sha256.Sum256(kubeconfig)}
 	}
 	c := a.connector.checks.byAccess.Use(key, func() *check { return &check{} })
 	c.Lock()
 	defer c.Unlock()
-	if now := time.Now(); key.issued.engine != nil && !c.hasTurn && (fresh || !now.Before(c.dueAt)) {
+	if failure != nil {
+		c.result, c.dueAt, c.hasTurn = failure, time.Now().Add(failingAge), false
+		return failure
+	}
+	if now := time.Now(); key.issued.engine != nil && !c.hasTurn && (a.fresh || !now.Before(c.dueAt)) {
 		turns := a.connector.checks.turns.Use(key.issued.engine, func() *rate.Limiter { return rate.NewLimiter(rate.Every(turnLength), turnsAtOnce) })
 		c.dueAt, c.hasTurn = now.Add(turns.ReserveN(now, 1).DelayFrom(now)), true
 	}
-	if time.Now().Before(c.dueAt) && (c.hasTurn || !fresh) {
+	if time.Now().Before(c.dueAt) && (c.hasTurn || !a.fresh) {
 		return c.result
 	}
 
@@ -93,9 +92,9 @@ func (a access) check(ctx context.Context, fresh bool) *pool.Access {
 	switch c.hasTurn = false; {
 	case errors.Is(err, driver.ErrThrottled) || ctx.Err() != nil: // That says nothing of the access.
 	case err != nil:
-		c.result, c.dueAt = accessAfter(err), time.Now().Add(failingAge)
+		c.result, c.dueAt = pool.AccessAfter(err, Terms), time.Now().Add(failingAge)
 	default:
-		c.result, c.dueAt = accessAfter(nil), time.Now().Add(workingAge)
+		c.result, c.dueAt = pool.AccessAfter(nil, Terms), time.Now().Add(workingAge)
 	}
 	return c.result
 }
@@ -110,25 +109,15 @@ func (a access) try(ctx context.Context) error {
 	return err
 }
 
-func accessAfter(err error) *pool.Access {
-	if err == nil {
-		return &pool.Access{Reason: pool.AccessWorking}
-	}
-	reason := pool.AccessMissing
-	if errors.Is(err, driver.ErrRightsMissing) {
-		reason = pool.AccessLacksRights
-	}
-	return &pool.Access{Reason: reason, Message: "a scale-in, rollout or deletion would wait: " + Terms.NoAccess(err).Error()}
-}
-
 // advise adds the check to a task's advice. A pool with a step to take is not kept waiting for it.
-func (a access) advise(earlier func(context.Context, *plan.Summary, *pool.Details), fresh bool) func(context.Context, *plan.Summary, *pool.Details) {
+func (a access) advise(earlier func(context.Context, *plan.Summary, *pool.Details)) func(context.Context, *plan.Summary, *pool.Details) {
 	return func(ctx context.Context, s *plan.Summary, d *pool.Details) {
 		if earlier != nil {
 			earlier(ctx, s, d)
 		}
-		if d.HasNodes && !s.Due() {
-			d.Access = a.check(ctx, fresh)
+		needless := d.Access != nil && (d.Access.Reason == pool.AccessSkipped || d.Access.Reason == pool.AccessUnsupported)
+		if d.NeedsAccess && !needless && !s.Due() {
+			d.Access = a.check(ctx, d.Access)
 		}
 	}
 }

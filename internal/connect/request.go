@@ -83,8 +83,9 @@ func (c Connection) Pool(ctx context.Context, object *v1alpha1.NodePool) session
 	}
 	common, access := c.withAccess(req.Spec.ClusterID, req.Spec.Drain)
 	task := c.Engine.Pools.Task(common, req)
-	if c.connector.options.CheckAccess && common.Intent == plan.Ensure {
-		task.Advise = access.advise(task.Advise, common.Fresh)
+	mayRemove := !common.NoUpdate || v1alpha1.Allows(object, xpv2.ManagementActionDelete)
+	if c.connector.options.CheckAccess && common.Intent == plan.Ensure && mayRemove {
+		task.Advise = access.advise(task.Advise)
 	}
 	return task
 }

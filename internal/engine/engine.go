@@ -45,8 +45,9 @@ func (e *Engine) Account(ctx context.Context) (string, error) {
 }
 
 // Kubeconfig returns the cloud's own kubeconfig for a cluster. It is kept in memory, and shared, for half its life.
-func (e *Engine) Kubeconfig(ctx context.Context, clusterID string, network model.ClusterNetwork) (model.Secret, error) {
-	return e.session.Reads.Kubeconfig(ctx, clusterID, network)
+// With retry set, no earlier refusal answers.
+func (e *Engine) Kubeconfig(ctx context.Context, clusterID string, network model.ClusterNetwork, retry bool) (model.Secret, error) {
+	return e.session.Reads.Kubeconfig(ctx, clusterID, network, retry)
 }
 
 // CheckCredentials asks the cloud whether it takes the credentials, if the driver can.

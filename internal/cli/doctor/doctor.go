@@ -166,14 +166,18 @@ func (d *Doctor) target(ctx context.Context, entry *fleet.Entry) {
 		d.add(found.after(unchecked, Fault))
 	}
 	if found.Check = "cluster access"; d.ClusterAccess {
-		d.add(accessFinding(found, connection.CheckAccess(ctx, object)))
+		access := entry.Plan.Details.Access
+		if access == nil {
+			access = connection.CheckAccess(ctx, object)
+		}
+		d.add(accessFinding(found, *access))
 	}
 }
 
 func accessFinding(found Finding, access pool.Access) Finding {
 	switch found.Code, found.Detail = string(access.Reason), access.Message; access.Reason {
 	case pool.AccessWorking:
-	case pool.AccessSkipped:
+	case pool.AccessSkipped, pool.AccessUnsupported:
 		found.Level = Warning
 	default:
 		found.Level = Fault

@@ -25,19 +25,16 @@ const (
 
 // Guests goes by the servers, since CCE drops its own mark of an added node when
 // the node joins a pool. A pool makes a node before its server, so an older server came from elsewhere.
-func (d *adapter) Guests(ctx context.Context, pool driver.Pool) ([]string, error) {
-	nodes, err := d.poolNodes(ctx, pool)
-	if err != nil {
-		return nil, err
-	}
-	joined := map[string]time.Time{}
+func (d *adapter) Guests(ctx context.Context, nodes []driver.Node) (guests []driver.Node, _ error) {
+	byServer := map[string]driver.Node{}
 	for _, n := range nodes {
-		if n.Status.ServerID != "" {
-			joined[n.Status.ServerID] = n.read().Created
+		if n.ServerID != "" {
+			byServer[n.ServerID] = n
+		} else if n.State == driver.NodeRunning {
+			guests = append(guests, n)
 		}
 	}
-	var guests []string
-	for ids := range slices.Chunk(slices.Sorted(maps.Keys(joined)), maxServerIDs) {
+	for ids := range slices.Chunk(slices.Sorted(maps.Keys(byServer)), maxServerIDs) {
 		servers, err := d.servers(ctx, ids)
 		if err != nil {
 			return nil, err
@@ -45,12 +42,11 @@ func (d *adapter) Guests(ctx context.Context, pool driver.Pool) ([]string, error
 		for _, s := range servers {
 			_, tagged := s.tags()[model.AttachedTag]
 			created, err := time.Parse(time.RFC3339, s.Created)
-			if s.Status != "DELETED" && (tagged || err == nil && created.Add(clockSkew).Before(joined[s.ID])) {
-				guests = append(guests, s.ID)
+			if s.Status != "DELETED" && (tagged || err == nil && created.Add(clockSkew).Before(byServer[s.ID].Created)) {
+				guests = append(guests, byServer[s.ID])
 			}
 		}
 	}
-	slices.Sort(guests)
 	return guests, nil
 }
 
@@ -64,7 +60,7 @@ func (d *adapter) servers(ctx context.Context, ids []string) ([]server, error) {
 		operation: "ListServersDetails", method: http.MethodGet, query: query, read: into(&reply, func() bool { return reply.Servers != nil }),
 	})
 	if errors.Is(err, driver.ErrDenied) {
-		err = fmt.Errorf("%w; deleting a pool needs ecs:cloudServers:list, to see that the pool made all of its servers", err)
+		err = fmt.Errorf("%w; removing nodes needs ecs:cloudServers:list, to see that their pool made their servers", err)
 	}
 	if err != nil {
 		return nil, err

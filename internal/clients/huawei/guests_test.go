@@ -1,16 +1,16 @@
 package huawei
 
 import (
-	"strings"
 	"testing"
+	"time"
+
+	"github.com/nodepools/provider-nodepool/internal/optional"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 )
 
 func TestGuests(t *testing.T) {
-	const (
-		nodes = `{"kind":"List","items":[{"status":{"phase":"Active","serverId":"s1"},"metadata":{"uid":"n1",
-			"creationTimestamp":"2026-03-01 10:00:00.5 +0000 UTC","ownerReferences":{"nodepoolID":"p1"}}}]}`
-		old = `{"id":"s1","status":"ACTIVE","created":"2026-02-01T10:00:00Z"}`
-	)
+	const old = `{"id":"s1","status":"ACTIVE","created":"2026-02-01T10:00:00Z"}`
+	node := driver.Node{ID: "n1", ServerID: "s1", State: driver.NodeRunning, Created: time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)}
 	list := func(entry string) reply { return reply{body: `{"servers":[` + entry + `]}`} }
 	for name, tc := range map[string]struct {
 		replies []reply
@@ -24,10 +24,10 @@ func TestGuests(t *testing.T) {
 		"UnlistedAndOld":  {[]reply{list(""), {body: `{"server":` + old + `}`}}, "s1"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d, _, pool := livePool{}.open(t, append([]reply{{body: nodes}}, tc.replies...)...)
-			guests, err := d.Guests(t.Context(), pool)
+			d, _, _ := livePool{}.open(t, tc.replies...)
+			guests, err := d.Guests(t.Context(), []driver.Node{node})
 			check(t, err)
-			equal(t, "guests", strings.Join(guests, " "), tc.want)
+			equal(t, "guests", optional.First(guests).ServerID, tc.want)
 		})
 	}
 }

@@ -51,7 +51,7 @@ func (n node) poolID() string {
 
 func (n node) read() driver.Node {
 	return driver.Node{
-		ID: n.Metadata.UID, Created: readTime(n.Metadata.Created), State: nodeStates[n.Status.Phase],
+		ID: n.Metadata.UID, ServerID: n.Status.ServerID, Created: readTime(n.Metadata.Created), State: nodeStates[n.Status.Phase],
 		Prepaid: n.Spec.BillingMode != billingHourly, Zone: n.Spec.Zone,
 	}
 }

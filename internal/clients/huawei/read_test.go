@@ -108,7 +108,7 @@ func TestNodes(t *testing.T) {
 	d, cloud, pool := livePool{}.open(t, page, last, page, last, page, page)
 	nodes, err := d.Nodes(t.Context(), pool)
 	check(t, err)
-	equal(t, "nodes", nodes, []driver.Node{{ID: "a", Created: time.Date(2020, 2, 2, 7, 10, 24, 5e6, time.UTC), State: driver.NodeRunning}, {ID: "b", Prepaid: true}})
+	equal(t, "nodes", nodes, []driver.Node{{ID: "a", Created: time.Date(2020, 2, 2, 7, 10, 24, 5e6, time.UTC), State: driver.NodeRunning}, {ID: "b", ServerID: "s", Prepaid: true}})
 	equal(t, "calls", cloud.lines(), []string{"GET /nodes?errorStatus=true", "GET /nodes?errorStatus=true&marker=x"})
 
 	leftovers, err := d.Leftovers(t.Context(), pool)

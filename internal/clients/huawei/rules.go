@@ -37,6 +37,7 @@ var rules = &driver.Rules{
 
 	NodesByCluster: true,
 	ResolvedTypes:  1,
+	KeepsPrepaid:   "drain each by hand, and unsubscribe from it in the Billing Center",
 	MaxNameLength:  maxNameLength,
 	MaxLabels:      maxLabels - ownLabels,
 	Validate:       validate,

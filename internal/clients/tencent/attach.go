@@ -27,8 +27,8 @@ func (d adapter) ClusterNodes(ctx context.Context, clusterID string) ([]driver.C
 	for i, m := range members {
 		created, _ := time.Parse(time.RFC3339, m.CreatedTime) // Zero until the cloud says.
 		nodes[i] = driver.ClusterNode{
-			Node:     driver.Node{ID: m.InstanceID, Created: created, State: memberStates[m.InstanceState]},
-			ServerID: m.InstanceID, PoolID: m.NodePoolID, Phase: m.InstanceState, Address: m.LanIP,
+			Node:   driver.Node{ID: m.InstanceID, ServerID: m.InstanceID, Created: created, State: memberStates[m.InstanceState]},
+			PoolID: m.NodePoolID, Phase: m.InstanceState, Address: m.LanIP,
 		}
 		// A healthy node has a FailedReason too.
 		if nodes[i].State == driver.NodeFailed {

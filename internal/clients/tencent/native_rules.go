@@ -102,7 +102,7 @@ var nativeFields = func() map[model.Field]driver.Support {
 		fieldTermination:    {Name: "DeletePolicy", Default: "NEWEST_INSTANCE", Reach: poolOnly, Note: recorded},
 		fieldAutomation:     {Name: "AutomationService", Default: "false", Reach: newNodes, Note: recorded},
 
-		fieldMachineType:       {Name: "MachineType", Default: cvmMachines, Reach: newPool, Note: "drain and rollouts need NativeCVM."},
+		fieldMachineType:       {Name: "MachineType", Default: cvmMachines, Reach: newPool},
 		fieldScaleDown:         {Name: "Scaling.ScaleDownMode", Default: deleteOnScaleIn, Reach: poolOnly, Note: "drain and rollouts need ShutdownAndDelete."},
 		fieldAutoRepair:        {Name: "AutoRepair", Default: "false", Reach: poolOnly},
 		fieldHealthCheck:       {Name: "HealthCheckPolicyName", Reach: poolOnly},

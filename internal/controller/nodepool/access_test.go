@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -276,5 +277,78 @@ func TestAPoolWithNoRoomForAMarkIsDrainedAllTheSame(t *testing.T) {
 			w.Errorf("the record still says %s", record)
 		}
 		w.wantRemoved(2, true)
+	})
+}
+
+func TestProtectionStopsADrainAndGivesTheNodesBack(t *testing.T) {
+	for name, slip := range map[string]func(*world){"ToZero": func(w *world) { w.scale(0) }, "Deletion": func(w *world) { w.Delete() }} {
+		t.Run(name, func(t *testing.T) {
+			eachWorld(t, func(w *world) {
+				running(w, nil)
+				w.workload().Budget = 0
+				slip(w)
+				w.Work(poll)
+				w.WantCondition(v1alpha1.TypeUpToDate, corev1.ConditionFalse, "Draining")
+				w.Edit(func(p *v1alpha1.NodePool) { p.Spec.ForProvider.DeletionProtection = new(true) })
+				w.Work(3 * poll)
+				w.Must(w.workload().Untidy())
+				w.wantRemoved(0, true)
+			})
+		})
+	}
+}
+
+func TestNodesThatCCEWillNotRemoveAreNotDrained(t *testing.T) {
+	for name, remove := range map[string]func(*world){"ScaleIn": func(w *world) { w.scale(1) }, "Deletion": func(w *world) { w.Delete() }} {
+		t.Run(name, func(t *testing.T) {
+			eachWorld(t, func(w *world) {
+				if w.Cloud.Name != nodepool.Huawei {
+					return
+				}
+				running(w, func(p *v1alpha1.NodePool) { p.Spec.ForProvider.Billing.Prepaid = &nodepool.Prepaid{Months: 1} })
+				remove(w)
+				w.Work(3 * poll)
+				w.WantCondition(v1alpha1.TypeUpToDate, corev1.ConditionFalse, "prepaid", "unsubscribe")
+				if slices.ContainsFunc(w.workload().KubeNodes(), func(n nodepool.KubeNode) bool { return n.Unschedulable }) {
+					w.Error("a node was cordoned")
+				}
+			})
+		})
+	}
+}
+
+func TestAccessThatBreaksIsToldAndHoldsNoGrowth(t *testing.T) {
+	eachWorld(t, func(w *world) {
+		running(w, func(p *v1alpha1.NodePool) {
+			p.Spec.ForProvider.UpdateStrategy.Type = nodepool.RollingUpdate
+			p.Spec.ForProvider.Scaling = nodepool.Scaling{Autoscaling: &nodepool.Bounds{Min: 1, Max: 6}}
+		})
+		w.workload().Err = fmt.Errorf("%w: i/o timeout", driver.ErrBusy)
+		w.Edit(func(p *v1alpha1.NodePool) {
+			p.Spec.ForProvider.OS, p.Spec.ForProvider.Scaling.Autoscaling.Max = w.Cloud.OtherOS, 20
+		})
+		w.Work(3 * poll)
+		w.WantCondition(v1alpha1.TypeDrainable, corev1.ConditionFalse, "i/o timeout")
+		if pool := w.wantPools(1)[0]; pool.Min != 1 || pool.Max != 20 {
+			w.Errorf("the bounds are %d..%d, want 1..20", pool.Min, pool.Max)
+		}
+		w.workload().Err = nil
+		w.Work(5 * poll)
+		w.settle()
+		w.WantCondition(v1alpha1.TypeDrainable, corev1.ConditionTrue, "Working")
+	})
+}
+
+func TestARefusedKubeconfigIsSeldomAskedForAgain(t *testing.T) {
+	eachWorld(t, func(w *world) {
+		w.denyKubeconfigs()
+		running(w, nil)
+		w.scale(2)
+		w.Work(40 * poll)
+		w.wantIssued(2)
+		w.Sim.Intercept(nil)
+		w.Edit(func(p *v1alpha1.NodePool) { p.Annotations[meta.AnnotationKeyReconcileRequestedAt] = "now" })
+		w.settle()
+		w.wantRemoved(1, true)
 	})
 }

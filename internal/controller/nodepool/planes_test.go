@@ -163,16 +163,12 @@ func refusedPair(first *world) *world {
 	return second
 }
 
-func TestARefusedPlaneAsksAgainOnlyRarely(t *testing.T) {
+func TestARefusedPlaneNeverTakesOverUnasked(t *testing.T) {
 	eachWorld(t, func(first *world) {
 		second := refusedPair(first)
-		together(marks.BidInterval+takeover, first, second)
+		second.Work(marks.BidInterval + 2*takeover)
 		second.wantRival()
-		first.WantWrites(2)
-
-		second.Work(marks.BidInterval + takeover)
-		second.settle()
-		second.wantNodes(1, 5)
+		first.WantWrites(0)
 	})
 }
 

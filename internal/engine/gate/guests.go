@@ -1,8 +1,10 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/nodepools/provider-nodepool/internal/engine/plan"
@@ -11,50 +13,65 @@ import (
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 )
 
-// maxNamedGuests keeps the error short enough for a condition or an event.
-const maxNamedGuests = 10
+// maxNamed keeps an error short enough for a condition or an event.
+const maxNamed = 10
+
+func serversOf(nodes []driver.Node) string {
+	var ids []string
+	for _, n := range nodes {
+		ids = append(ids, cmp.Or(n.ServerID, n.ID))
+	}
+	slices.Sort(ids)
+	if ids = slices.Compact(ids); len(ids) > maxNamed {
+		ids = append(ids[:maxNamed], fmt.Sprintf("and %d more", len(ids)-maxNamed))
+	}
+	return strings.Join(ids, ", ")
+}
+
+// Guests returns those of the nodes whose servers their pools did not make, and would destroy.
+func (g *Gate) Guests(ctx context.Context, nodes []driver.Node) ([]driver.Node, error) {
+	if g.guests == nil || len(nodes) == 0 {
+		return nil, nil
+	}
+	return g.guests.Guests(ctx, nodes)
+}
 
 // CheckGuests fails with [plan.ErrNoConsent] if deleting the pools would destroy a server that they did not make.
-// It reads afresh, since a guest may have come or been detached since the deletion was planned.
-func (g *Gate) CheckGuests(ctx context.Context, pools []driver.Pool) error {
+// It lists their nodes again, since a guest may have come since the planned ones were listed. Either list may be the later one.
+func (g *Gate) CheckGuests(ctx context.Context, pass *session.Pass, pools []driver.Pool, planned []Node) error {
 	if g.guests == nil {
 		return nil
 	}
+	now := reads.Stamp{Ended: reads.Now()}
 	for _, pool := range pools {
-		guests, err := g.guests.Guests(ctx, pool)
+		nodes, err := pass.Reads.Nodes(ctx, pool, now)
 		if err != nil {
 			return err
 		}
-		if len(guests) > maxNamedGuests {
-			guests = append(guests[:maxNamedGuests:maxNamedGuests], fmt.Sprintf("and %d more", len(guests)-maxNamedGuests))
+		nodes = slices.Clone(nodes)
+		for _, n := range plan.Filter(planned, func(n Node) bool { return n.In(pool) }) {
+			nodes = append(nodes, n.Node)
+		}
+		guests, err := g.Guests(ctx, nodes)
+		if err != nil {
+			return err
 		}
 		if len(guests) > 0 {
 			return fmt.Errorf("%w: pool %s is not deleted while it holds servers that it did not make, since that would destroy them: %s; "+
-				"detach each, or take its node out of the pool or delete it in the console", plan.ErrNoConsent, pool.Status.ID, strings.Join(guests, ", "))
+				"detach each, or take its node out of the pool or delete it in the console", plan.ErrNoConsent, pool.Status.ID, serversOf(guests))
 		}
 	}
 	return nil
 }
 
-// GuestNodes returns the ids of the pools' nodes whose servers the pools did not make.
-func (g *Gate) GuestNodes(ctx context.Context, pass *session.Pass, pools []driver.Pool) (nodeIDs []string, _ error) {
-	if g.guests == nil {
-		return nil, nil
+// CheckPrepaid fails if the cloud would refuse to remove the nodes, which is better known before their pods are evicted.
+func (p Policy) CheckPrepaid(nodes []Node) error {
+	var prepaid []driver.Node
+	for _, n := range plan.Filter(nodes, func(n Node) bool { return n.Prepaid && p.Rules.KeepsPrepaid != "" }) {
+		prepaid = append(prepaid, n.Node)
 	}
-	var servers []string
-	for _, pool := range pools {
-		guests, err := g.guests.Guests(ctx, pool)
-		if err != nil {
-			return nil, err
-		}
-		servers = append(servers, guests...)
+	if len(prepaid) == 0 {
+		return nil
 	}
-	if len(servers) == 0 {
-		return nil, nil
-	}
-	nodes, _, err := pass.Reads.ClusterNodes(ctx, pass.Key.ClusterID, reads.Freshness{})
-	for _, server := range servers {
-		nodeIDs = append(nodeIDs, nodes.ByServer[server].ID)
-	}
-	return nodeIDs, err
+	return fmt.Errorf("%w: the cloud deletes no pool with prepaid servers, so none is drained: %s; %s", driver.ErrRejected, serversOf(prepaid), p.Rules.KeepsPrepaid)
 }

@@ -166,7 +166,7 @@ func (d DeletePools) weigh(p Policy) Verdict {
 	case err != nil:
 		return Verdict{Refusal: err}
 	case d.Nodes.Known:
-		return permitUnless(d.CheckNodes(), d)
+		return permitUnless(cmp.Or(p.CheckPrepaid(d.ToDrain()), d.CheckNodes()), d)
 	case p.Drain.On && d.MayHaveNodes():
 		return Verdict{Refusal: fmt.Errorf("%w: deleting would destroy %s undrained", plan.ErrNoConsent, plan.CountNodes(total))}
 	case total == 0:
@@ -176,7 +176,7 @@ func (d DeletePools) weigh(p Policy) Verdict {
 }
 
 func (d DeletePools) run(ctx context.Context, g *Gate, pass *session.Pass) (bool, error) {
-	if err := g.CheckGuests(ctx, d.Pools); err != nil {
+	if err := g.CheckGuests(ctx, pass, d.Pools, d.ToDrain()); err != nil {
 		return false, err
 	}
 	return g.deletePool(ctx, pass, d.next(), d.ToDrain(), d.timeout)

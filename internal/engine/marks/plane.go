@@ -119,12 +119,13 @@ type Standing struct {
 	Last  int64 `json:"last,omitempty"`
 }
 
-// BidInterval is how long a refusal stands before the plane bids again. Each round costs two cloud writes.
+// BidInterval is how long a plane keeps to one bid, or to having given way over an autoscaler.
 const BidInterval = 6 * time.Hour
 
 // Bidding returns the standing with a bid: the last one, or a new one if that is due.
+// None is due after a refusal. The holder was alive then, so its silence later may be a mere outage.
 func (s Standing) Bidding(now time.Time) Standing {
-	if s.Bid == 0 || now.Sub(time.Unix(s.Bid, 0)) > BidInterval {
+	if s.Bid == 0 || s.Refused != s.Bid && now.Sub(time.Unix(s.Bid, 0)) > BidInterval {
 		s.Bid = now.Unix()
 	}
 	s.Held = false

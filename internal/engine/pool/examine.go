@@ -99,16 +99,14 @@ func (m *Manager) Examine(ctx context.Context, clusterID string) (e Examination,
 }
 
 func (m *Manager) readNodes(ctx context.Context, pool driver.Pool) error {
-	if _, err := m.reader.Nodes(ctx, pool); err != nil {
-		return err
+	nodes, err := m.reader.Nodes(ctx, pool)
+	if err == nil {
+		_, err = m.reader.Leftovers(ctx, pool)
 	}
-	if _, err := m.reader.Leftovers(ctx, pool); err != nil {
-		return err
+	if err == nil {
+		_, err = m.gate.Guests(ctx, nodes)
 	}
-	if err := m.gate.CheckGuests(ctx, []driver.Pool{pool}); !errors.Is(err, plan.ErrNoConsent) {
-		return err
-	}
-	return nil
+	return err
 }
 
 func roundTrip(rules *driver.Rules, pool driver.Pool) RoundTrip {

@@ -33,27 +33,11 @@ type Details struct {
 	Rollout     *rollout.Summary   `json:"rollout,omitempty"`
 	Status      model.Status       `json:"status,omitzero"`
 	Autoscaling *autoscaler.Advice `json:"autoscaling,omitempty"`
-	// HasNodes means that there is a pool, of a kind whose nodes can be drained. Access is for the caller to add.
-	HasNodes bool    `json:"-"`
-	Access   *Access `json:"-"`
+	// NeedsAccess means that the owner has a pool whose nodes it may one day drain. Access is
+	// what the plan has learnt of that, if anything. The caller may find out more.
+	NeedsAccess bool    `json:"-"`
+	Access      *Access `json:"-"`
 }
-
-// Access says whether a pool's nodes could be drained. Message gives the cure.
-type Access struct {
-	Reason  AccessReason
-	Message string
-}
-
-// AccessReason is how the way into a pool's cluster stands.
-type AccessReason string
-
-// The reasons of an [Access].
-const (
-	AccessWorking     AccessReason = "Working"
-	AccessSkipped     AccessReason = "Skipped"
-	AccessMissing     AccessReason = "NoAccess"
-	AccessLacksRights AccessReason = "RightsMissing"
-)
 
 // Facts are all that a pool's plan depends on.
 type Facts struct {
@@ -168,7 +152,8 @@ func (p *planner) observe(d decision) decision {
 		status.Nodes.Ready += older.Status.Nodes.Ready
 		status.Nodes.Outdated += older.Status.Nodes.Total
 	}
-	d.Details.Status, d.Details.HasNodes, d.Ready = status, p.sized(), p.ready(status, pool.Spec.Scaling, 0)
+	d.Details.Status, d.Ready = status, p.ready(status, pool.Spec.Scaling, 0)
+	d.Details.NeedsAccess, d.Details.Access = p.sized() && !p.unmarked, p.knownAccess()
 	return d
 }
 

@@ -31,7 +31,7 @@ func (p *planner) remove(d decision) decision {
 	d = d.Doing(plan.ActionDelete, plan.StateDeleting, "deleting the pool")
 	switch err := p.policy.CheckDeletion(deletion.Pools); {
 	case errors.Is(err, plan.ErrProtected):
-		return d.Stopped(plan.StateRefused, err)
+		return p.undo(d.Stopped(plan.StateRefused, err))
 	case err != nil:
 		return d.Failing(err)
 	case !p.Leftovers.Known:
@@ -43,6 +43,9 @@ func (p *planner) remove(d decision) decision {
 			return d.Needing(rollout.NeedNodes)
 		}
 		deletion.Nodes = plan.Known(p.Nodes.Of(deletion.Pools, ""))
+		if err := p.policy.CheckPrepaid(deletion.ToDrain()); err != nil {
+			return d.Stopped(plan.StateRefused, err)
+		}
 	}
 	if deletion.Nodes.Known && deletion.NodeCount()+len(deletion.Nodes.Value) > 0 {
 		d.Details.Rollout = &rollout.Summary{Nodes: max(deletion.NodeCount(), len(deletion.ToDrain()))}
@@ -53,6 +56,15 @@ func (p *planner) remove(d decision) decision {
 	}
 	verdict := p.policy.Weigh(deletion)
 	return d.Warning(verdict.Warnings...).Then(verdict.Propose(&p.Common))
+}
+
+// undo lifts the cordons of a removal that has been refused halfway. It takes nothing from the spec, which may be invalid.
+func (p *planner) undo(d decision) decision {
+	c := &comparison{Comparison: diff.NewComparison(p.rules, p.pools[0], p.pools[0].Spec)}
+	undone := p.rollout(d, c).Undo(p.Nodes)
+	d.Next = plan.First(d.Next, undone.Next)
+	d.Record.Draining = d.Record.Draining && !undone.Idle
+	return d.Needing(undone.Need)
 }
 
 // prepareDrain plans what must come before the first pod is evicted.

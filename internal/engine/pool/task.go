@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -118,7 +119,7 @@ func (k *kind) Gather(ctx context.Context, pass *session.Pass, f *Facts, need pl
 			f.Leftovers.Value = append(f.Leftovers.Value, leftovers...)
 		}
 		// A plan only warns, since the same run may detach the servers first.
-		if err = k.gate.CheckGuests(ctx, need.pools); errors.Is(err, plan.ErrNoConsent) {
+		if err = k.gate.CheckGuests(ctx, pass, need.pools, nil); errors.Is(err, plan.ErrNoConsent) {
 			f.Leftovers.Value, err = append(f.Leftovers.Value, err.Error()), nil
 		}
 	case rollout.NeedPending:
@@ -154,10 +155,13 @@ func (k *kind) listNodes(ctx context.Context, pass *session.Pass, f *Facts) (err
 func (k *kind) listGuests(ctx context.Context, pass *session.Pass, f *Facts) error {
 	last, among := &k.memory(pass).guests, sha256.Sum256([]byte(fields.JSON(f.Nodes.ByPool.Value)))
 	if last.among != among {
-		owned, _ := f.locate() // As in listNodes.
-		ids, err := k.gate.GuestNodes(ctx, pass, plan.Filter(owned.pools, live))
+		guests, err := k.gate.Guests(ctx, slices.Concat(slices.Collect(maps.Values(f.Nodes.ByPool.Value))...))
 		if err != nil {
 			return err
+		}
+		var ids []string
+		for _, guest := range guests {
+			ids = append(ids, guest.ID)
 		}
 		*last = guestNodes{among, ids}
 	}

@@ -75,7 +75,7 @@ func (p *planner) converge(d decision, c *comparison) decision {
 		return d
 	}
 	if err := p.policy.CheckEmptying(p.pools...); err != nil {
-		return d.Then(plan.Next{Blocked: err})
+		return p.undo(d.Then(plan.Next{Blocked: err}))
 	}
 	if r := p.rollout(d, c); r.Active() {
 		return p.roll(d, r)

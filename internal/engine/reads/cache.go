@@ -38,6 +38,8 @@ type Freshness struct {
 	NotBefore time.Time
 	// FailureAge is how long a failed read answers, so that many readers do not each try again.
 	FailureAge time.Duration
+	// RefusalAge, if longer, takes its place for a failure that will not pass by itself.
+	RefusalAge time.Duration
 }
 
 // BriefFailure is the usual FailureAge, and the most for a read that was throttled.
@@ -98,6 +100,8 @@ func (r *result[V]) serves(f Freshness, asked Tick) bool {
 		return r.Began > f.After && time.Since(r.At) < f.MaxAge && !r.At.Before(f.NotBefore)
 	case errors.Is(r.err, driver.ErrThrottled):
 		return time.Since(r.endedAt) < min(f.FailureAge, BriefFailure)
+	case driver.Refused(r.err):
+		return time.Since(r.endedAt) < max(f.FailureAge, f.RefusalAge)
 	default:
 		return time.Since(r.endedAt) < f.FailureAge
 	}

@@ -19,7 +19,7 @@ const (
 	identityAge = 24 * time.Hour
 	// A kubeconfig is renewed at half its life. A refusal answers for a while, since asking again may cost a write.
 	kubeconfigAge        = driver.KubeconfigLife / 2
-	kubeconfigRefusalAge = time.Minute
+	kubeconfigRefusalAge = 30 * time.Minute
 )
 
 // Cloud holds the shared reads of one driver, so no read crosses credentials.
@@ -154,12 +154,16 @@ func (c *Cloud) Autoscaler(ctx context.Context, clusterID string, f Freshness, t
 }
 
 // Kubeconfig asks the cloud for access to a cluster.
-func (c *Cloud) Kubeconfig(ctx context.Context, clusterID string, network model.ClusterNetwork) (model.Secret, error) {
+func (c *Cloud) Kubeconfig(ctx context.Context, clusterID string, network model.ClusterNetwork, retry bool) (model.Secret, error) {
 	issuer, ok := c.driver.(driver.KubeconfigIssuer)
 	if !ok {
 		return "", fmt.Errorf("%w: %s issues no kubeconfigs", errors.ErrUnsupported, c.rules.Cloud)
 	}
 	fetch := func() (model.Secret, error) { return issuer.Kubeconfig(ctx, clusterID, network) }
-	kubeconfig, _, err := c.kubeconfigs.Get(ctx, endpoint{clusterID, network}, Freshness{MaxAge: kubeconfigAge, FailureAge: kubeconfigRefusalAge}, fetch)
+	f := Freshness{MaxAge: kubeconfigAge, FailureAge: time.Minute, RefusalAge: kubeconfigRefusalAge}
+	if retry {
+		f.FailureAge, f.RefusalAge = BriefFailure, 0
+	}
+	kubeconfig, _, err := c.kubeconfigs.Get(ctx, endpoint{clusterID, network}, f, fetch)
 	return kubeconfig, err
 }

@@ -66,6 +66,7 @@ func (r *Rollout) moveNodes(listed Listed, nodes []gate.Node, blocked bool) Deci
 	if r.Rules.Attachment.PoolsDestroy && !listed.Guests.Known {
 		return Decision{Need: NeedGuests}
 	}
+	r.notePrepaid(nodes)
 	r.noteOddTaints(nodes)
 	ro := r.roster(nodes)
 	if r.paused() {
@@ -123,12 +124,14 @@ func (r *Rollout) pause() Decision {
 	return Decision{Idle: true, State: plan.StatePaused, Message: message}
 }
 
-// awaitCluster holds the removals, and still cancels the orders that would bring more nodes to remove.
+// awaitCluster holds the removals. It still lets the autoscaler grow the pool,
+// and cancels the orders that would bring more nodes to remove.
 func (r *Rollout) awaitCluster(nodes []gate.Node, err error) Decision {
 	hold := r.Terms.AwaitCluster(err)
 	if r.Status.Nodes.Outdated == 0 {
 		hold.Next = plan.First(r.shrink(nodes, r.most(), gate.Delivered), hold.Next)
 	}
+	hold.Next = plan.First(r.raiseMax(), hold.Next)
 	return Decision{Next: hold.Next, State: hold.State, Message: hold.Message}
 }
 

@@ -3,6 +3,8 @@ package rollout
 import (
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/nodepools/provider-nodepool/internal/engine/gate"
 	"github.com/nodepools/provider-nodepool/internal/engine/plan"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
@@ -28,6 +30,18 @@ func (r *Rollout) setBounds(ro roster) (next plan.Next) {
 		next = plan.First(next, r.Policy.Resize(r.Common, gate.Resize{Pool: pool, Size: size}))
 	}
 	return next
+}
+
+// raiseMax gives the autoscaler all the room that the spec does, and takes none away.
+func (r *Rollout) raiseMax() plan.Next {
+	pool, spec := r.Current.Pool, r.Spec.Scaling.Autoscaling
+	size := pool.Size()
+	live := ptr.Deref(size.Autoscaling, model.Bounds{Min: size.Desired, Max: size.Desired})
+	if spec == nil || spec.Max <= live.Max {
+		return plan.Next{}
+	}
+	size.Autoscaling = &model.Bounds{Min: live.Min, Max: spec.Max}
+	return r.Policy.Resize(r.Common, gate.Resize{Pool: pool, Size: size})
 }
 
 func (r *Rollout) boundsFor(pool driver.Pool, current, replacing bool) *model.Bounds {

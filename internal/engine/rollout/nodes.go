@@ -70,3 +70,12 @@ func (l Listed) noteProtection(nodes []gate.Node, pool driver.Pool) {
 		}
 	}
 }
+
+// notePrepaid keeps a node that its cloud would refuse to remove from being drained for nothing.
+func (r *Rollout) notePrepaid(nodes []gate.Node) {
+	for i, n := range nodes {
+		if n.Prepaid && r.Rules.KeepsPrepaid != "" {
+			nodes[i].Protection = "is prepaid, so the cloud will not remove it; " + r.Rules.KeepsPrepaid
+		}
+	}
+}

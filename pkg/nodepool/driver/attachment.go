@@ -69,8 +69,9 @@ type ServerEraser interface {
 // A GuestLister is a [Driver] whose Delete would destroy servers that the pool
 // did not make. The engine deletes no pool while it has such a guest.
 type GuestLister interface {
-	// Guests returns the ids of those servers, sorted. One that is being detached counts until it has left.
-	Guests(ctx context.Context, pool Pool) ([]string, error)
+	// Guests returns those of the nodes whose servers came from elsewhere, or may have.
+	// One that is being detached counts until it has left.
+	Guests(ctx context.Context, nodes []Node) ([]Node, error)
 }
 
 // Obstacles are the reasons why a server cannot be attached.
@@ -100,8 +101,7 @@ type AttachmentRules struct {
 // ClusterNode is a server as its cluster knows it.
 type ClusterNode struct {
 	Node
-	// ServerID is empty while the cloud does not say yet.
-	ServerID, PoolID string
+	PoolID string
 	// Phase and Failure are the cloud's own words.
 	Phase, Failure, Address string
 }

@@ -150,6 +150,8 @@ type Node struct {
 	// ID is what RemoveNodes needs, and what a [Drainer] finds the Kubernetes
 	// Node by: as a rule, the last path element of its spec.providerID.
 	ID string
+	// ServerID is empty while the cloud does not say yet. Only an [Attacher] needs it.
+	ServerID string
 	// Created is by the cloud's clock, and zero if the cloud does not say yet.
 	Created time.Time
 	State   NodeState

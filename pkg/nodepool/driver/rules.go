@@ -34,6 +34,9 @@ type Rules struct {
 	// MaxLabels, if not 0, bounds the labels in a live pool's spec, marks included.
 	MaxLabels int
 
+	// KeepsPrepaid, if set, says what to do about a prepaid server, since the cloud will not remove one.
+	KeepsPrepaid string
+
 	// NodesByCluster means that the cloud cannot list one pool's nodes. If the
 	// driver is a [NodeLister], all pools of a cluster then share one list.
 	NodesByCluster bool
