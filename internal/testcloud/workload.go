@@ -48,7 +48,7 @@ type Workload struct {
 	// removals counts those already seen, and faults is what was wrong with them.
 	removals int
 	faults   []string
-	watch    watch
+	limits   Limits
 	// annotatesAll means that the spec turns scale-down off for every node, and so protects none.
 	annotatesAll bool
 }

@@ -117,12 +117,7 @@ func NewSchedule[T v1alpha1.Managed, D any](t *testing.T, kind loop.Kind[T, D], 
 		choose:    func(int, []fault) fault { return fault{} },
 		Impatient: func() bool { return false },
 	}
-	s.Sim.Intercept(func(sim.Call) sim.Fault {
-		if f, alive := s.next(cloudFaults); alive {
-			return f.cloud
-		}
-		return sim.Fault{Kind: sim.LoseRequest}
-	})
+	s.Sim.Intercept(s.cloudFault)
 	s.Write = func(_ client.Object, write func() error) error {
 		f, alive := s.next(kubeFaults)
 		if f.staleCache && !s.Gone() {
@@ -139,6 +134,13 @@ func NewSchedule[T v1alpha1.Managed, D any](t *testing.T, kind loop.Kind[T, D], 
 		return f.kubeError
 	}
 	return s
+}
+
+func (s *Schedule[T, D]) cloudFault(sim.Call) sim.Fault {
+	if f, alive := s.next(cloudFaults); alive {
+		return f.cloud
+	}
+	return sim.Fault{Kind: sim.LoseRequest}
 }
 
 // next draws the fault for a call or write, and says whether the provider lives to make it.
