@@ -98,21 +98,21 @@ func TestAProtectedNodeIsNeverChosen(t *testing.T) {
 	eachWay(t, func(r *roller) {
 		r.replicas(3)
 		old := r.settle()
-		r.protect(old[0], true)
+		r.protect(old[2], true)
 		r.replicas(2)
 		if left := r.settle(); !slices.Equal(left, []string{old[0], old[2]}) {
 			r.fail("a scale-in left %v of %v", left, old)
 		}
 
 		r.change()
-		r.reach(nodepool.StateNodesOutdated, "node "+old[0])
+		r.reach(nodepool.StateNodesOutdated, "node "+old[2])
 		if r.holds(nodepool.StateNodesOutdated); r.survivors(old) != 1 || len(r.nodeIDs()) != 2 || r.work.Untidy() != nil {
 			r.fail("a rollout left %v of %v: %v", r.nodeIDs(), old, r.work.Untidy())
 		}
 
 		r.replicas(0)
-		r.reach(nodepool.StateStalled, "node "+old[0])
-		r.protect(old[0], false)
+		r.reach(nodepool.StateStalled, "node "+old[2])
+		r.protect(old[2], false)
 		r.finish(0)
 	})
 }

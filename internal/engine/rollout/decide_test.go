@@ -296,7 +296,7 @@ func TestVictims(t *testing.T) {
 			"Draining; remove o6 o5 o4 o3 o1 o2"},
 		{"AScaleInTakesOutdatedNodesFirst", "n1 o2 n2 n3", with(manual), "Draining; remove o2"},
 		{"ButABrokenOneBeforeThose", "o1:unavoided n1 n2 n3:unready", with(manual), "Draining; remove n3"},
-		{"AndAPrepaidOneLast", "o1:prepaid:unavoided n1 n2 n3", with(manual), "Draining; remove n1"},
+		{"AndAPrepaidOneLast", "o1:prepaid:unavoided n1 n2 n3", with(manual), "Draining; remove n3"},
 		{"APrepaidServerStaysOutdated", "o1:prepaid:unavoided n1 n2", nil, "unmark"},
 		{"SoDoesAllOfAPrepaidPool", "o1:unavoided o2:unavoided o3:unavoided", with(prepaidPool, unmarked), "idle"},
 		{"RaisingTheSizeAgainLiftsTheCordon", "n1:draining n2 n3", nil, "release n1"},

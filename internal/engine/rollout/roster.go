@@ -43,7 +43,9 @@ func loss(n gate.Node) int {
 }
 
 // cheapestFirst orders nodes for removal. Among nodes of like cost, those of
-// the fullest zone go first, so that the pool stays spread, and then the oldest.
+// the fullest zone go first, so that the pool stays spread. Within a zone the
+// oldest outdated node goes first, and of the others the newest: a scale-in
+// takes back what was added last, such as the cover for another pool's shortage.
 func cheapestFirst(nodes []gate.Node) []gate.Node {
 	type ranked struct {
 		*gate.Node
@@ -59,7 +61,7 @@ func cheapestFirst(nodes []gate.Node) []gate.Node {
 		}
 	}
 	order := func(a, b ranked) int {
-		return cmp.Or(cmp.Compare(a.loss, b.loss), cmp.Compare(b.zoneSize, a.zoneSize), a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(a.loss, b.loss), cmp.Compare(b.zoneSize, a.zoneSize), compareAges(a.Node, b.Node))
 	}
 	slices.SortFunc(all, order)
 	for i, n := range all {
@@ -74,6 +76,20 @@ func cheapestFirst(nodes []gate.Node) []gate.Node {
 		sorted[i] = *n.Node
 	}
 	return sorted
+}
+
+// compareAges puts the outdated nodes first, from the oldest on, and then the others, from the newest on.
+func compareAges(a, b *gate.Node) int {
+	oldestFirst := cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID))
+	switch {
+	case a.Outdated && b.Outdated:
+		return oldestFirst
+	case a.Outdated:
+		return -1
+	case b.Outdated:
+		return 1
+	}
+	return -oldestFirst
 }
 
 // A roster parts a rollout's nodes into those that stay and those that must go.
