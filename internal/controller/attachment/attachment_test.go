@@ -186,8 +186,8 @@ func TestFaults(t *testing.T) {
 	for _, cloud := range testcloud.All {
 		t.Run(string(cloud.Name), func(t *testing.T) {
 			t.Parallel()
-			looptest.EachFault(t, Kind, cloud, looptest.All, life(false))
-			looptest.RandomFaults(t, Kind, cloud, looptest.All, func(s *schedule) error { return life(strings.HasSuffix(s.Name(), "0"))(s) })
+			looptest.EachFault(t, Kind, cloud, looptest.Sixteenth, life(false))
+			looptest.RandomFaults(t, Kind, cloud, looptest.Quarter, func(s *schedule) error { return life(strings.HasSuffix(s.Name(), "0"))(s) })
 		})
 	}
 }

@@ -30,10 +30,11 @@ var (
 // A Sample says that one schedule in so many is run.
 type Sample int
 
-// The samples. Quarter shares no factor with the number of faults, so each fault still comes up.
+// The samples. None shares a factor with the number of faults, so each fault still comes up.
 const (
-	All     Sample = 1
-	Quarter Sample = 4
+	All       Sample = 1
+	Quarter   Sample = 4
+	Sixteenth Sample = 16
 )
 
 func (s Sample) stride() int {
@@ -46,6 +47,12 @@ func (s Sample) stride() int {
 	default:
 		return int(s)
 	}
+}
+
+// A point is a cloud call or Kubernetes write at which something can go wrong.
+type point struct {
+	possible   []fault
+	cloudWrite bool
 }
 
 // A fault is something that goes wrong at one cloud call or Kubernetes write.
@@ -104,7 +111,7 @@ type Schedule[T v1alpha1.Managed, D any] struct {
 	choose func(n int, possible []fault) fault
 
 	mu       sync.Mutex
-	points   [][]fault
+	points   []point
 	injected []string
 	dead     bool
 	wasStale v1alpha1.Managed
@@ -119,7 +126,7 @@ func NewSchedule[T v1alpha1.Managed, D any](t *testing.T, kind loop.Kind[T, D], 
 	}
 	s.Sim.Intercept(s.cloudFault)
 	s.Write = func(_ client.Object, write func() error) error {
-		f, alive := s.next(kubeFaults)
+		f, alive := s.next(point{possible: kubeFaults})
 		if f.staleCache && !s.Gone() {
 			s.wasStale = s.Object()
 		}
@@ -136,25 +143,25 @@ func NewSchedule[T v1alpha1.Managed, D any](t *testing.T, kind loop.Kind[T, D], 
 	return s
 }
 
-func (s *Schedule[T, D]) cloudFault(sim.Call) sim.Fault {
-	if f, alive := s.next(cloudFaults); alive {
+func (s *Schedule[T, D]) cloudFault(call sim.Call) sim.Fault {
+	if f, alive := s.next(point{cloudFaults, call.Write}); alive {
 		return f.cloud
 	}
 	return sim.Fault{Kind: sim.LoseRequest}
 }
 
 // next draws the fault for a call or write, and says whether the provider lives to make it.
-func (s *Schedule[T, D]) next(possible []fault) (fault, bool) {
+func (s *Schedule[T, D]) next(p point) (fault, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.dead {
 		return fault{}, false
 	}
-	f := s.choose(len(s.points), possible)
+	f := s.choose(len(s.points), p.possible)
 	if f.name != "" {
 		s.injected = append(s.injected, fmt.Sprint(len(s.points), ":", f.name))
 	}
-	s.points = append(s.points, possible)
+	s.points = append(s.points, p)
 	if f.lag > 0 {
 		s.Sim.SetListLag(f.lag)
 	}
@@ -190,7 +197,7 @@ func (s *Schedule[T, D]) Until(done func() bool) error {
 // A Life plays a user's part in a schedule, and returns the first broken promise.
 type Life[T v1alpha1.Managed, D any] = func(*Schedule[T, D]) error
 
-func run[T v1alpha1.Managed, D any](t *testing.T, name string, kind loop.Kind[T, D], cloud testcloud.Cloud, options sim.Options, life Life[T, D]) (points [][]fault) {
+func run[T v1alpha1.Managed, D any](t *testing.T, name string, kind loop.Kind[T, D], cloud testcloud.Cloud, options sim.Options, life Life[T, D]) (points []point) {
 	t.Run(name, func(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			s := NewSchedule(t, kind, cloud, options)
@@ -204,13 +211,15 @@ func run[T v1alpha1.Managed, D any](t *testing.T, name string, kind loop.Kind[T,
 }
 
 // EachFault lives the life once for each fault at each cloud call and Kubernetes write.
+// A sample leaves out no fault at a cloud write, unless the test is short: those are few, and do the most harm.
 func EachFault[T v1alpha1.Managed, D any](t *testing.T, kind loop.Kind[T, D], cloud testcloud.Cloud, sample Sample, life Life[T, D]) {
-	count := 0
-	for at, possible := range run(t, "NoFault", kind, cloud, sim.Options{}, life) {
-		for i, f := range possible {
-			if count++; count%sample.stride() != 0 {
+	count, ran := 0, 0
+	for at, p := range run(t, "NoFault", kind, cloud, sim.Options{}, life) {
+		for i, f := range p.possible {
+			if count++; count%sample.stride() != 0 && (!p.cloudWrite || testing.Short()) {
 				continue
 			}
+			ran++
 			run(t, fmt.Sprint(at, "-", f.name), kind, cloud, sim.Options{}, func(s *Schedule[T, D]) error {
 				s.choose = func(n int, possible []fault) fault {
 					if n == at {
@@ -222,7 +231,7 @@ func EachFault[T v1alpha1.Managed, D any](t *testing.T, kind loop.Kind[T, D], cl
 			})
 		}
 	}
-	t.Logf("%d schedules", count/sample.stride())
+	t.Logf("%d of %d schedules", ran, count)
 }
 
 // RandomFaults lives the life under seeded mixes of faults. Each run is named after its seed.

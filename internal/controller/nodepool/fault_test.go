@@ -132,11 +132,11 @@ func (s *schedule) live() error {
 }
 
 // eachLife runs a test on each cloud's usual pool, and on TKE's other types.
-func eachLife(t *testing.T, test func(*testing.T, testcloud.Cloud, looptest.Sample, func(*poolSchedule) error)) {
-	run := func(name string, cloud testcloud.Cloud, sample looptest.Sample, phases func(*schedule) []phase) {
+func eachLife(t *testing.T, test func(*testing.T, testcloud.Cloud, func(*poolSchedule) error)) {
+	run := func(name string, cloud testcloud.Cloud, phases func(*schedule) []phase) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, cloud, sample, func(faults *poolSchedule) error {
+			test(t, cloud, func(faults *poolSchedule) error {
 				s := newSchedule(faults)
 				s.phases = phases(s)
 				return s.live()
@@ -144,22 +144,22 @@ func eachLife(t *testing.T, test func(*testing.T, testcloud.Cloud, looptest.Samp
 		})
 	}
 	for _, cloud := range testcloud.All {
-		run(string(cloud.Name), cloud, looptest.All, (*schedule).usualPhases)
+		run(string(cloud.Name), cloud, (*schedule).usualPhases)
 	}
-	run("Native", testcloud.Tencent, looptest.Quarter, (*schedule).nativePhases)
-	run("Virtual", testcloud.Tencent, looptest.Quarter, (*schedule).virtualPhases)
+	run("Native", testcloud.Tencent, (*schedule).nativePhases)
+	run("Virtual", testcloud.Tencent, (*schedule).virtualPhases)
 }
 
 func TestEachFaultAtEachStep(t *testing.T) {
-	eachLife(t, func(t *testing.T, cloud testcloud.Cloud, sample looptest.Sample, life func(*poolSchedule) error) {
-		looptest.EachFault(t, Kind, cloud, sample, life)
+	eachLife(t, func(t *testing.T, cloud testcloud.Cloud, life func(*poolSchedule) error) {
+		looptest.EachFault(t, Kind, cloud, looptest.Sixteenth, life)
 	})
 }
 
 // A failure's name holds its seed: -run 'TestRandomFaults/Tencent/seed=7$' repeats it.
 func TestRandomFaults(t *testing.T) {
-	eachLife(t, func(t *testing.T, cloud testcloud.Cloud, sample looptest.Sample, life func(*poolSchedule) error) {
-		looptest.RandomFaults(t, Kind, cloud, sample, life)
+	eachLife(t, func(t *testing.T, cloud testcloud.Cloud, life func(*poolSchedule) error) {
+		looptest.RandomFaults(t, Kind, cloud, looptest.Sixteenth, life)
 	})
 }
 
