@@ -71,9 +71,9 @@ func (d *Drainer) recordEvictions(ctx context.Context, node *corev1.Node, pods [
 	known := marksOf(node).Evicted
 	var unknown []string
 	for _, pod := range pods {
-		if controller := metav1.GetControllerOf(pod); controller != nil {
-			if _, recorded := known[string(controller.UID)]; !recorded {
-				unknown = append(unknown, string(controller.UID))
+		if workload, ok := workloadOf(pod); ok {
+			if _, recorded := known[workload]; !recorded {
+				unknown = append(unknown, workload)
 			}
 		}
 	}
@@ -82,12 +82,12 @@ func (d *Drainer) recordEvictions(ctx context.Context, node *corev1.Node, pods [
 	if len(unknown) == 0 && !annotation[progress](node, drainAnnotation).Evicting.IsZero() {
 		return nil
 	}
-	for _, uid := range unknown {
-		pending, err := d.recentlyPending(ctx)
+	for _, workload := range unknown {
+		pending, err := d.pendingOf(ctx, workload, time.Now().Add(-pendingMaxAge))
 		if err != nil {
 			return err
 		}
-		evicted[uid] = len(pending[uid])
+		evicted[workload] = len(pending)
 	}
 	_, err := d.edit(ctx, kubeNodeOf(node), func(node *corev1.Node) {
 		if len(evicted) > 0 {

@@ -78,7 +78,7 @@ func TestPendingNamesOnlyWhatAnEvictionMadeWorse(t *testing.T) {
 	members, err := drainer.Inspect(t.Context(), []string{member.ID})
 	must(t, err)
 	evicted := members[member.ID].Evicted
-	if diff := cmp.Diff(nodepool.Evicted{"web": 0, "queue": 1, "spare": 0}, evicted); diff != "" {
+	if diff := cmp.Diff(nodepool.Evicted{"ns/web": 0, "ns/queue": 1, "ns/spare": 0}, evicted); diff != "" {
 		t.Errorf("evicted (-want +got):\n%s", diff)
 	}
 
@@ -93,6 +93,39 @@ func TestPendingNamesOnlyWhatAnEvictionMadeWorse(t *testing.T) {
 	must(t, err)
 	if diff := cmp.Diff([]nodepool.PendingPod{{Name: "ns/web-2", Unschedulable: true}}, got); diff != "" {
 		t.Errorf("pending (-want +got):\n%s", diff)
+	}
+}
+
+func TestAPodIsBackOnceItServes(t *testing.T) {
+	running := func(ready corev1.ConditionStatus, restarts int32, age time.Duration) *corev1.Pod {
+		return newPod("web-2", "ReplicaSet", func(p *corev1.Pod) {
+			p.OwnerReferences[0].UID, p.Status.Phase = "web", corev1.PodRunning
+			p.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: ready}}
+			state := corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(time.Now().Add(-age))}}
+			p.Status.ContainerStatuses = []corev1.ContainerStatus{{RestartCount: restarts, State: state}}
+		})
+	}
+	for name, tc := range map[string]struct {
+		pod     *corev1.Pod
+		evicted nodepool.Evicted
+		want    int
+	}{
+		"Ready":                   {running(corev1.ConditionTrue, 0, 0), nodepool.Evicted{"ns/web": 0}, 0},
+		"NeverReady":              {running(corev1.ConditionFalse, 0, time.Hour), nodepool.Evicted{"ns/web": 0}, 1},
+		"ReadyBetweenCrashes":     {running(corev1.ConditionTrue, 3, 0), nodepool.Evicted{"ns/web": 0}, 1},
+		"RestartedLongAgo":        {running(corev1.ConditionTrue, 3, time.Hour), nodepool.Evicted{"ns/web": 0}, 0},
+		"AsManyWereUnreadyBefore": {running(corev1.ConditionFalse, 3, 0), nodepool.Evicted{"ns/web": 1}, 0},
+		"UnreadyUnderAnOldKey":    {running(corev1.ConditionFalse, 3, 0), nodepool.Evicted{"web": 0}, 0},
+		"PendingUnderAnOldKey": {newPod("web-2", "ReplicaSet", func(p *corev1.Pod) {
+			p.OwnerReferences[0].UID, p.Status.Phase = "web", corev1.PodPending
+		}), nodepool.Evicted{"web": 0}, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got, err := New(fake.NewClientset(tc.pod), nodepool.Drain{}).Pending(t.Context(), tc.evicted)
+			if must(t, err); len(got) != tc.want {
+				t.Errorf("got %v, want %d pods", got, tc.want)
+			}
+		})
 	}
 }
 

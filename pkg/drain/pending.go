@@ -15,70 +15,122 @@ import (
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 )
 
-// pendingMaxAge lets the nodes of one batch share a list of the cluster's Pending pods.
-const pendingMaxAge = 10 * time.Second
+const (
+	// pendingMaxAge lets the nodes of one batch share a list of each namespace's pods.
+	pendingMaxAge = 10 * time.Second
+	// crashMemory is how long a container must run after a restart before its pod counts
+	// as back. Without a readiness probe, a pod is Ready for a moment between crashes.
+	crashMemory = 30 * time.Second
+)
 
-// pendingPods are by the UID of their controller.
-type pendingPods map[string][]driver.PendingPod
+// workloadOf returns the pod's key in a [driver.Evicted]: its namespace, a slash and its
+// controller's UID. A key without a namespace, from an earlier release, counts only Pending pods.
+func workloadOf(pod *corev1.Pod) (workload string, ok bool) {
+	if controller := metav1.GetControllerOf(pod); controller != nil {
+		return pod.Namespace + "/" + string(controller.UID), true
+	}
+	return "", false
+}
+
+func splitWorkload(workload string) (namespace, uid string) {
+	if namespace, uid, ok := strings.Cut(workload, "/"); ok {
+		return namespace, uid
+	}
+	return metav1.NamespaceAll, workload
+}
+
+// pendingPods are those of one namespace that do not serve, by the UID of their controller.
+type pendingPods struct {
+	byController map[string][]driver.PendingPod
+	listedAt     time.Time
+}
 
 type pendingCache struct {
 	sync.Mutex
-	pods     pendingPods
-	listedAt time.Time
+	byNamespace map[string]pendingPods
 }
 
 // Pending implements [driver.Drainer].
 func (d *Drainer) Pending(ctx context.Context, evicted driver.Evicted) ([]driver.PendingPod, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	d.pending.Lock()
-	defer d.pending.Unlock()
-	pending, err := d.listPending(ctx)
+	asked := time.Now()
+	d.forgetPending()
 	var pods []driver.PendingPod
-	for controller, before := range evicted {
-		if len(pending[controller]) > before {
-			pods = append(pods, pending[controller]...)
+	for workload, before := range evicted {
+		pending, err := d.pendingOf(ctx, workload, asked)
+		if err != nil {
+			return nil, failure("reading the pods that have not started", err)
+		}
+		if len(pending) > before {
+			pods = append(pods, pending...)
 		}
 	}
 	slices.SortFunc(pods, func(a, b driver.PendingPod) int { return strings.Compare(a.Name, b.Name) })
-	return pods, failure("reading the pods that have not started", err)
+	return slices.Compact(pods), nil
 }
 
-func (d *Drainer) recentlyPending(ctx context.Context) (pendingPods, error) {
+func (d *Drainer) forgetPending() {
 	d.pending.Lock()
 	defer d.pending.Unlock()
-	if time.Since(d.pending.listedAt) < pendingMaxAge {
-		return d.pending.pods, nil
-	}
-	return d.listPending(ctx)
+	d.pending.byNamespace = nil
 }
 
-// listPending needs the cache's lock.
-func (d *Drainer) listPending(ctx context.Context) (pendingPods, error) {
-	pending := pendingPods{}
+// pendingOf returns a workload's pods that do not serve, from a list that is no older than notBefore.
+func (d *Drainer) pendingOf(ctx context.Context, workload string, notBefore time.Time) ([]driver.PendingPod, error) {
+	d.pending.Lock()
+	defer d.pending.Unlock()
+	namespace, uid := splitWorkload(workload)
+	pending := d.pending.byNamespace[namespace]
+	if pending.listedAt.Before(notBefore) {
+		var err error
+		if pending, err = d.listPending(ctx, namespace); err != nil {
+			return nil, err
+		}
+		if d.pending.byNamespace == nil {
+			d.pending.byNamespace = map[string]pendingPods{}
+		}
+		d.pending.byNamespace[namespace] = pending
+	}
+	return pending.byController[uid], nil
+}
+
+// listPending goes by namespace, since no field selects the pods that run and are not Ready.
+func (d *Drainer) listPending(ctx context.Context, namespace string) (pendingPods, error) {
+	selector := "status.phase!=Succeeded,status.phase!=Failed"
+	if namespace == metav1.NamespaceAll {
+		selector = "status.phase=Pending"
+	}
+	pending := pendingPods{byController: map[string][]driver.PendingPod{}, listedAt: time.Now()}
 	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		return d.client.CoreV1().Pods("").List(ctx, options)
+		return d.client.CoreV1().Pods(namespace).List(ctx, options)
 	})
-	err := pages.EachListItem(ctx, metav1.ListOptions{FieldSelector: "status.phase=Pending"}, func(item runtime.Object) error {
+	err := pages.EachListItem(ctx, metav1.ListOptions{FieldSelector: selector}, func(item runtime.Object) error {
 		pod := item.(*corev1.Pod)
 		// A pod of negative priority is a placeholder, which is meant to make room and wait.
 		placeholder := pod.Spec.Priority != nil && *pod.Spec.Priority < 0
+		awaited := pod.Status.Phase == corev1.PodPending || namespace != metav1.NamespaceAll && pod.Status.Phase == corev1.PodRunning && !serves(pod)
 		controller := metav1.GetControllerOf(pod)
-		if controller == nil || placeholder || pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodPending {
+		if controller == nil || placeholder || pod.DeletionTimestamp != nil || !awaited {
 			return nil
 		}
 		unschedulable := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 			return c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable
 		})
 		uid := string(controller.UID)
-		pending[uid] = append(pending[uid], driver.PendingPod{
+		pending.byController[uid] = append(pending.byController[uid], driver.PendingPod{
 			Name: pod.Namespace + "/" + pod.Name, Created: pod.CreationTimestamp.Time, Unschedulable: unschedulable,
 		})
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	d.pending.pods, d.pending.listedAt = pending, time.Now()
-	return pending, nil
+	return pending, err
+}
+
+func serves(pod *corev1.Pod) bool {
+	ready := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+	return ready && !slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+		return c.RestartCount > 0 && c.State.Running != nil && time.Since(c.State.Running.StartedAt.Time) < crashMemory
+	})
 }

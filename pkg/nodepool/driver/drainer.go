@@ -23,7 +23,7 @@ type Drainer interface {
 	Drain(ctx context.Context, node KubeNode) ([]string, error)
 	// Keep undoes what Drain did to the node, and leaves it with exactly the given marks.
 	Keep(ctx context.Context, node KubeNode, marks NodeMarks) error
-	// Pending returns the pods that have not started, of each evicted workload that has more such pods than before.
+	// Pending returns the pods that have not turned Ready, of each evicted workload that has more such pods than before.
 	Pending(ctx context.Context, evicted Evicted) ([]PendingPod, error)
 }
 
@@ -71,11 +71,11 @@ func (m NodeMarks) Equal(other NodeMarks) bool {
 	return m.ScaleDownDisabled == other.ScaleDownDisabled && m.Avoided == other.Avoided && maps.Equal(m.Evicted, other.Evicted)
 }
 
-// Evicted holds the workloads whose pods were evicted, by their controllers'
-// UIDs, each with the number of its pods that had not started even before.
+// Evicted holds the workloads whose pods were evicted, by keys of the Drainer's
+// choosing, each with the number of its pods that were not Ready even before.
 type Evicted map[string]int
 
-// A PendingPod has not started.
+// A PendingPod has not started, or runs and is not Ready.
 type PendingPod struct {
 	// Name includes the namespace.
 	Name    string
