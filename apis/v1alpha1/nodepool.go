@@ -14,6 +14,8 @@ const (
 	AnnotationExternalName = "crossplane.io/external-name"
 	// AnnotationTransferFrom names the mark of another owner whose pool this object takes over.
 	AnnotationTransferFrom = "nodepool.crossplane.io/transfer-from"
+	// AnnotationCountUsable, if "true", asks for status.atProvider.usableNodes. A claim sets it while it moves nodes.
+	AnnotationCountUsable = "nodepool.crossplane.io/count-usable"
 	// AnnotationRecord holds the provider's marks.Record, as JSON. It is an
 	// annotation because backups drop status.
 	AnnotationRecord = "nodepool.crossplane.io/record"

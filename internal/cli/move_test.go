@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nodepools/provider-nodepool/internal/sim"
+	"github.com/nodepools/provider-nodepool/internal/testcloud"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
@@ -92,6 +93,21 @@ func (c twoClusters) keeping(floor int, work func()) {
 		}
 	}()
 	work()
+}
+
+func TestAMoveWaitsUntilTheNewNodesTakePods(t *testing.T) {
+	eachWithTwoClusters(t, func(t *testing.T, c twoClusters) {
+		c.claim(onOld + sixNodes)
+		c.run(0, "apply --yes")
+
+		drainers := testcloud.NewDrainers(c.Sim)
+		drainers.Of(c.new).ReadyAfter, c.env.NewDrainer = 15*time.Minute, drainers.New
+		c.claim(onNew + sixNodes)
+		c.run(1, "apply --yes --timeout 10m", "not deleted, because the run ended")
+		c.wantReady(6, 6)
+		c.run(0, "apply --yes --timeout 10m")
+		c.wantReady(0, 6)
+	})
 }
 
 func TestAClaimMakesBeforeItBreaks(t *testing.T) {

@@ -148,7 +148,7 @@ func TestARemovedPlacementStaysDesiredWhileItIsNeeded(t *testing.T) {
 		t.Fatal(diff)
 	}
 	req.Observed.Resources["nodepool-cce"].Resource.Fields["status"] = structpb.NewStructValue(object(t,
-		`{conditions: [{type: UpToDate, status: "True"}], atProvider: {nodes: {desired: 3, total: 3, ready: 3}}}`))
+		`{conditions: [{type: UpToDate, status: "True"}], atProvider: {nodes: {desired: 3, total: 3, ready: 3}, usableNodes: 3}}`))
 	if got := slices.Collect(maps.Keys(run(t, req).GetDesired().GetResources())); !slices.Equal(got, []string{"nodepool-cce"}) {
 		t.Errorf("once the new nodes are ready, the desired pools are %v", got)
 	}

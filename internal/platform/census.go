@@ -25,6 +25,8 @@ type census struct {
 	size, most int
 	// existing and ready leave out the nodes that the pool is already removing.
 	existing, ready int
+	// usable counts the ready nodes that are known to take pods. The provider looks only when it is asked to.
+	usable int
 }
 
 func takeCensus(pool *v1alpha1.NodePool) census {
@@ -57,6 +59,12 @@ func takeCensus(pool *v1alpha1.NodePool) census {
 	// The nodes that are on their way out may be the ready ones.
 	leaving := max(0, nodes.Total-min(c.size, nodes.Desired))
 	c.most, c.existing, c.ready = c.size, nodes.Total-leaving, max(0, min(nodes.Ready, nodes.Total)-leaving)
+	switch usable := pool.Status.AtProvider.UsableNodes; {
+	case usable != nil:
+		c.usable = min(c.ready, *usable)
+	case v1alpha1.ObserveOnly(pool):
+		c.usable = c.ready // The provider asks for no access to such a pool's cluster.
+	}
 	if pool.Status.AtProvider.Shortage == nil {
 		// The rest have been ordered, and may exist by the time that the pool is resized.
 		c.existing = c.size

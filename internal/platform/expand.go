@@ -56,6 +56,8 @@ type placement struct {
 	keepsMax bool
 	// moveSize is set while an autoscaled claim moves; see moveSizeAnnotation.
 	moveSize *int
+	// countUsable is set while any placement is held, since only nodes that take pods release it.
+	countUsable bool
 }
 
 // Expand returns a claim's NodePools as they should be now. Descriptions are keyed by name.
@@ -178,6 +180,9 @@ func (c Claim) pool(p *placement) *v1alpha1.NodePool {
 	}
 	if p.supplied != nil {
 		metav1.SetMetaDataAnnotation(&pool.ObjectMeta, suppliedAnnotation, strconv.Itoa(*p.supplied))
+	}
+	if p.countUsable && !v1alpha1.ObserveOnly(pool) {
+		metav1.SetMetaDataAnnotation(&pool.ObjectMeta, v1alpha1.AnnotationCountUsable, "true")
 	}
 	if p.moveSize != nil {
 		metav1.SetMetaDataAnnotation(&pool.ObjectMeta, moveSizeAnnotation, strconv.Itoa(*p.moveSize))

@@ -94,6 +94,7 @@ func observe(e Expansion, reports ...seen) []*v1alpha1.NodePool {
 		}
 		pool.Status.AtProvider.ID = "np-" + pool.Labels[ClusterLabel]
 		pool.Status.AtProvider.Nodes = nodepool.NodeCounts{Desired: desired, Ready: report.ready, Total: report.total}
+		pool.Status.AtProvider.UsableNodes = &report.ready
 		if report.short {
 			pool.Status.AtProvider.Shortage = &nodepool.Shortage{Kind: nodepool.ShortageStock, Message: "sold out"}
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 // This file makes before it breaks. A pool that has more nodes than the layout
-// gives it is held: it keeps those that the claim's other ready nodes do not replace.
+// gives it is held: it keeps those that the claim's other usable nodes do not replace.
 
 // moveSizeAnnotation is on the NodePools of an autoscaled claim during a move,
 // and counts the nodes that the claim had when the move began. Without it the
@@ -184,7 +184,7 @@ func sizeStakes(placements []placement) []stake {
 	stakes := make([]stake, len(placements))
 	for i := range placements {
 		p := &placements[i]
-		s := stake{goal: boundsOf(p.goal()).Max, now: p.census.most, existing: p.census.existing, ready: p.census.ready, whole: p.staysWhole()}
+		s := stake{goal: boundsOf(p.goal()).Max, now: p.census.most, existing: p.census.existing, ready: p.census.usable, whole: p.staysWhole()}
 		if s.whole && !p.census.trusted {
 			// It will not be resized, so its count only has to show that it is held.
 			s.now = min(s.now, max(p.census.size, boundsOf(p.spec.Scaling).Min, 1))

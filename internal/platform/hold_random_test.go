@@ -40,7 +40,8 @@ func TestTheFloorCheckCatchesSabotage(t *testing.T) {
 		},
 		"BootingCountsAsReady": func(c Claim, d map[string]Description, observed []*v1alpha1.NodePool) (Expansion, error) {
 			for _, pool := range observed {
-				pool.Status.AtProvider.Nodes.Ready = pool.Status.AtProvider.Nodes.Total
+				status := &pool.Status.AtProvider
+				status.Nodes.Ready, status.UsableNodes = status.Nodes.Total, &status.Nodes.Total
 			}
 			return Expand(c, d, observed)
 		},

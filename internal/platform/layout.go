@@ -63,7 +63,9 @@ func (l Layout) Step(observed []*v1alpha1.NodePool) Expansion {
 	slices.SortFunc(placements, func(a, b placement) int { return cmp.Compare(a.description.Name, b.description.Name) })
 
 	expansion := l.claim.report(placements)
+	holding := slices.ContainsFunc(placements, func(p placement) bool { return p.held > 0 })
 	for i := range placements {
+		placements[i].countUsable = holding
 		expansion.Pools = append(expansion.Pools, l.claim.pool(&placements[i]))
 	}
 	return expansion

@@ -71,6 +71,12 @@ func (p *placement) ready() bool {
 	return nodes.Ready >= p.fewestNodes() && (shrinking || p.observed.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue)
 }
 
+// awaitsPods reports whether a move waits for nodes that the cloud already calls ready.
+func (p *placement) awaitsPods() bool {
+	status := p.observed.Status.AtProvider
+	return status.UsableNodes != nil && *status.UsableNodes < min(status.Nodes.Ready, p.fewestNodes())
+}
+
 func (p *placement) fewestNodes() int {
 	return boundsOf(p.spec.Scaling).Min
 }
@@ -104,6 +110,8 @@ func (p *placement) diagnose(progress string) (api.Reason, string) {
 		return api.ReasonMoving, fmt.Sprintf("keeps %s until the claim has enough ready nodes elsewhere; %s", plan.CountNodes(p.held), progress)
 	case p.keepsMax:
 		return api.ReasonMoving, "keeps its max until the claim's other pools are synced; " + progress
+	case p.awaitsPods():
+		return api.ReasonProvisioning, cmp.Or(p.observed.GetCondition(v1alpha1.TypeUpToDate).Message, "its nodes take no pods yet")
 	case p.ready():
 		return api.ReasonAvailable, ""
 	case shortage != nil:

@@ -96,6 +96,9 @@ func (w *world) reconcile(name string, hide bool) error {
 		c.booting = c.desired - c.ready
 	}
 	status := nodepool.Status{ID: "np-" + name, Nodes: nodepool.NodeCounts{Desired: c.desired, Total: c.ready + c.booting, Ready: c.ready}}
+	if object.Annotations[v1alpha1.AnnotationCountUsable] == "true" {
+		status.UsableNodes = new(c.ready)
+	}
 	if status.Nodes.Total < c.desired && !hide {
 		status.Shortage = &nodepool.Shortage{Kind: nodepool.ShortageStock}
 	}

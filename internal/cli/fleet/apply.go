@@ -77,7 +77,7 @@ func (a Applier) finishMoves(ctx, stop context.Context, moves []*move) {
 		for _, m := range moves {
 			next = append(next, m.released()...)
 		}
-		if len(next) == 0 {
+		if len(next) == 0 && !awaitPods(stop, moves) {
 			break
 		}
 		a.each(ctx, stop, next)
@@ -85,6 +85,19 @@ func (a Applier) finishMoves(ctx, stop context.Context, moves []*move) {
 	for _, m := range moves {
 		cause := m.obstacle(stop)
 		a.unless(m.unfinished(), func(p *Entry) error { return fmt.Errorf("%s, because %w", p.shortfall(), cause) })
+	}
+}
+
+// awaitPods waits a little if a move needs only that its new nodes begin to take pods, and reports whether it did.
+func awaitPods(stop context.Context, moves []*move) bool {
+	if !slices.ContainsFunc(moves, func(m *move) bool { return m.starting && !m.failed() }) {
+		return false
+	}
+	select {
+	case <-time.After(5 * time.Second):
+		return true
+	case <-stop.Done():
+		return false
 	}
 }
 

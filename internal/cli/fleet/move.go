@@ -10,6 +10,7 @@ import (
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	platformapi "github.com/nodepools/provider-nodepool/apis/platform/v1alpha1"
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
@@ -36,6 +37,8 @@ type move struct {
 	// asked is the size in each placed pool's task, and deleted the removed pools whose turn has come.
 	asked   map[*Entry]model.Scaling
 	deleted map[*Entry]bool
+	// starting means that the step waits for nodes that are ready in the cloud and take no pods yet.
+	starting bool
 }
 
 // movesAmong returns a move for each claim that has several pools. A removed
@@ -83,10 +86,18 @@ func (m *move) layOut(ctx context.Context, run *planning) {
 func (m *move) takeStep(observed []*v1alpha1.NodePool, unread map[*Entry]error) {
 	m.step, m.unread = m.layout.Step(observed), unread
 	for _, pool := range m.step.Pools {
-		if len(pool.Annotations) > 0 {
+		if delete(pool.Annotations, v1alpha1.AnnotationCountUsable); len(pool.Annotations) > 0 {
 			m.annotations[pool.Name] = pool.Annotations
 		}
 	}
+	m.starting = slices.ContainsFunc(m.pools, func(p *Entry) bool {
+		pool := poolOf(p, observed)
+		if pool == nil || p.Unplaced || m.heldBy(p) > 0 {
+			return false
+		}
+		status := pool.Status.AtProvider
+		return status.UsableNodes != nil && *status.UsableNodes < status.Nodes.Ready
+	})
 }
 
 // announce puts the move in charge of its pools if any is to change, and adds to
@@ -110,11 +121,18 @@ func (m *move) announce() {
 }
 
 // observe returns the claim's pools as a control plane would hold them, and why some could not be read.
+// A plan reaches into no cluster, so it takes the cloud's word for which nodes take pods.
 func (m *move) observe(ctx context.Context, run *planning) ([]*v1alpha1.NodePool, map[*Entry]error) {
 	var observed []*v1alpha1.NodePool
 	unread := map[*Entry]error{}
 	for _, p := range m.pools {
-		live, err := run.observe(ctx, p.Target)
+		target, asked := p.Target, run.applying && !v1alpha1.ObserveOnly(p.Object)
+		if asked {
+			object := p.NodePool().DeepCopy()
+			metav1.SetMetaDataAnnotation(&object.ObjectMeta, v1alpha1.AnnotationCountUsable, "true")
+			target.Object = object
+		}
+		live, err := run.observe(ctx, target)
 		if errors.Is(err, plan.ErrNotFound) {
 			if !p.Plan.Exists && !p.Unplaced {
 				continue
@@ -123,6 +141,9 @@ func (m *move) observe(ctx context.Context, run *planning) ([]*v1alpha1.NodePool
 			unread[p] = err
 		}
 		status := live.Details.Status
+		if !asked {
+			status.UsableNodes = new(status.Nodes.Ready)
+		}
 		pool := m.claim.Locate(m.claim.Descriptions[p.Cluster])
 		// Nothing but the cloud knows the pool's size, as for a NodePool that is only observed.
 		pool.Spec.ManagementPolicies = xpv2.ManagementPolicies{xpv2.ManagementActionObserve}
@@ -181,7 +202,7 @@ func advance(stop context.Context, moves []*move) []*Entry {
 }
 
 func (m *move) advance(stop context.Context) (changed []*Entry) {
-	m.takeStep(m.observe(stop, &planning{connector: m.connector, fresh: true}))
+	m.takeStep(m.observe(stop, &planning{connector: m.connector, fresh: true, applying: true}))
 	if stop.Err() != nil {
 		return nil
 	}

@@ -123,6 +123,8 @@ type planning struct {
 	targets   []inventory.Target
 	// fresh refuses the reads that were made before.
 	fresh bool
+	// applying lets a read reach into the cluster, which a plan may not.
+	applying bool
 	// unreachable holds the last error of each cluster whose read ran out of
 	// patience, so that its other pools do not each wait as long again.
 	unreachable sync.Map
@@ -140,7 +142,7 @@ func (r *planning) read(ctx context.Context, c connect.Connection, target invent
 	if err, failed := r.unreachable.Load(key); failed {
 		return noPlan, err.(error)
 	}
-	c.Preview = true
+	c.Preview = !r.applying
 	// Only the plan waits for a pool of the same files. Apply makes the pools first.
 	task := taskFor(ctx, c, target.Object, target.Attachment() != nil && slices.ContainsFunc(r.targets, target.Joins))
 	task.Fresh = r.fresh

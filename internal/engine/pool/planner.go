@@ -26,6 +26,8 @@ type Request struct {
 	// Unresolved is why the spec's password could not be read. It is reported
 	// once the pool has been looked for, so that the status and the record stay current.
 	Unresolved error
+	// CountUsable asks for the status's UsableNodes.
+	CountUsable bool
 }
 
 // Details is what only a pool's plan has. nodepool.Plan explains the fields.
@@ -53,6 +55,8 @@ type Facts struct {
 	Offers    plan.Fact[[]driver.Offer]
 	Nodes     rollout.Listed
 	Leftovers plan.Fact[[]string]
+	// Uncounted is why the nodes that take pods could not be counted.
+	Uncounted error
 }
 
 // A pool's needs, beside those of [rollout.Listed].
@@ -101,14 +105,14 @@ func (p *planner) proceed(d decision) decision {
 	case f.Intent == plan.Observe && len(p.pools) == 0:
 		return d.Failing(fmt.Errorf("%w: there is nothing to observe; give the pool's id as %s", plan.ErrNotFound, f.Terms.AdoptID))
 	case f.Intent == plan.Observe:
-		return d.In(plan.StateObserved, "")
+		return p.countUsable(d.In(plan.StateObserved, ""))
 	case len(p.pools) == 0:
 		return p.create(d)
 	case p.pools[0].State == driver.PoolDeleting:
 		const message = "the pool is being deleted in the cloud, and will be created again once it is gone"
 		return d.Doing(plan.ActionCreate, plan.StateDeleting, message).Then(plan.Wait)
 	}
-	return p.update(d)
+	return p.countUsable(p.update(d))
 }
 
 func newPlanner(f *Facts, owned ownedPools) *planner {

@@ -122,6 +122,8 @@ func (k *kind) Gather(ctx context.Context, pass *session.Pass, f *Facts, need pl
 		if err = k.gate.CheckGuests(ctx, pass, need.pools, nil); errors.Is(err, plan.ErrNoConsent) {
 			f.Leftovers.Value, err = append(f.Leftovers.Value, err.Error()), nil
 		}
+	case needUsable:
+		k.gatherUsable(ctx, pass, f)
 	case rollout.NeedPending:
 		return listPending(ctx, pass, &f.Nodes, driver.Evicted(need))
 	case plan.NamedNeed:

@@ -43,6 +43,14 @@ func (r *Rollout) noteOddTaints(nodes []gate.Node) {
 	}
 }
 
+// CountUsable counts the nodes that would take the pods of another pool. No
+// node of their own pool shows what those pods tolerate, so only a taint's key can tell.
+func CountUsable(nodes []gate.Node) int {
+	return plan.Count(nodes, func(n gate.Node) bool {
+		return n.Healthy() && !n.Kube.Unschedulable && !slices.ContainsFunc(n.Kube.Taints, func(t model.Taint) bool { return temporary(t.Key) })
+	})
+}
+
 // addedTaints returns those of the current pool's taints that outdated nodes may never have been given.
 func (r *Rollout) addedTaints() map[model.Taint]bool {
 	c, added := r.Current, map[model.Taint]bool{}

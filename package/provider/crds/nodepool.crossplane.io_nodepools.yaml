@@ -1635,6 +1635,11 @@ spec:
                     - autoscalingAdded
                     - manuallyAdded
                     type: object
+                  usableNodes:
+                    description: |-
+                      UsableNodes counts the ready nodes that take pods, as their cluster sees it, but for a
+                      rollout's surge. It is set only while a claim moves nodes. In a pool that is not drained, all ready nodes count.
+                    type: integer
                 type: object
               conditions:
                 description: Conditions of the resource.

@@ -37,6 +37,10 @@ type Status struct {
 	// +optional
 	Nodes NodeCounts `json:"nodes"`
 
+	// UsableNodes counts the ready nodes that take pods, as their cluster sees it, but for a
+	// rollout's surge. It is set only while a claim moves nodes. In a pool that is not drained, all ready nodes count.
+	UsableNodes *int `json:"usableNodes,omitempty"`
+
 	// Shortage says why nodes are not arriving.
 	Shortage *Shortage `json:"shortage,omitempty"`
 

@@ -1082,6 +1082,11 @@ func (in *Status) DeepCopyInto(out *Status) {
 		copy(*out, *in)
 	}
 	out.Nodes = in.Nodes
+	if in.UsableNodes != nil {
+		in, out := &in.UsableNodes, &out.UsableNodes
+		*out = new(int)
+		**out = **in
+	}
 	if in.Shortage != nil {
 		in, out := &in.Shortage, &out.Shortage
 		*out = new(Shortage)
