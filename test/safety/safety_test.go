@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	lives      = flag.Int("lives", 32, "how many seeded lives to run")
+	lives      = flag.Int("lives", 24, "how many seeded lives to run")
 	storyLines = flag.Int("story", 60, "how many lines of a failed life's story to show")
 )
 
@@ -42,9 +42,9 @@ func (w *world) live() error {
 	}
 	for range 2 {
 		w.edit()
-		for range 10 {
+		for range 8 {
 			w.happen()
-			if err := w.work(w.random.IntN(12), func() bool { return w.random.IntN(3) == 0 }); err != nil {
+			if err := w.work(w.random.IntN(oneOf(w, 4, 12, 40)), func() bool { return w.random.IntN(3) == 0 }); err != nil {
 				return err
 			}
 		}
