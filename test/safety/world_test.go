@@ -107,8 +107,6 @@ func (w *world) describe(c *cluster) {
 	if c.name == tkeEven {
 		spec.Tencent.SpreadPolicy, spec.Network.SubnetIDs = "EQUALITY", []string{sim.TencentSubnet, sim.TencentSubnet2}
 	}
-	w.PutSecret(namespace, c.name, "kubeconfig", c.name)
-	spec.Drain = &nodepool.Drain{KubeconfigSecretRef: nodepool.SecretKeyRef{Name: c.name, Key: "kubeconfig"}}
 
 	w.clusters[c.name] = c
 	w.descriptions[c.name] = platform.Description{

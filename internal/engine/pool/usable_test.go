@@ -29,7 +29,7 @@ func TestUsableNodes(t *testing.T) {
 	tainted := func(key string) func(*world) {
 		return first(func(n *driver.KubeNode) { n.Taints = []model.Taint{{Key: key, Effect: model.NoSchedule}} })
 	}
-	check(t, view, each(func(w *world) { w.CountUsable = true }, map[string]row{
+	check(t, view, each(func(w *world) { w.CountUsable, w.HasDrainer = true, true }, map[string]row{
 		"AreCountedOnlyOnRequest":    {func(w *world) { w.CountUsable = false }, "UpToDate"},
 		"NeedTheCluster":             {asItIs, "need the nodes that take pods"},
 		"AreAllWithoutADrainer":      {func(w *world) { w.HasDrainer = false }, "UpToDate; 3 usable"},
