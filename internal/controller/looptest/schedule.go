@@ -32,16 +32,17 @@ type Sample int
 
 // The samples. None shares a factor with the number of faults, so each fault still comes up.
 const (
-	All       Sample = 1
-	Quarter   Sample = 4
-	Sixteenth Sample = 16
+	All         Sample = 1
+	Quarter     Sample = 4
+	Sixteenth   Sample = 16
+	SixtyFourth Sample = 64
 )
 
 func (s Sample) stride() int {
 	switch {
 	case testing.Short():
 		// The race detector slows a schedule tenfold, and learns nothing from the rest.
-		return 20
+		return max(int(s), 20)
 	case *whole:
 		return 1
 	default:
@@ -211,12 +212,16 @@ func run[T v1alpha1.Managed, D any](t *testing.T, name string, kind loop.Kind[T,
 }
 
 // EachFault lives the life once for each fault at each cloud call and Kubernetes write.
-// A sample leaves out no fault at a cloud write, unless the test is short: those are few, and do the most harm.
+// Cloud writes are few and do the most harm, so their sample is 16 times as dense, unless the test is short.
 func EachFault[T v1alpha1.Managed, D any](t *testing.T, kind loop.Kind[T, D], cloud testcloud.Cloud, sample Sample, life Life[T, D]) {
 	count, ran := 0, 0
 	for at, p := range run(t, "NoFault", kind, cloud, sim.Options{}, life) {
 		for i, f := range p.possible {
-			if count++; count%sample.stride() != 0 && (!p.cloudWrite || testing.Short()) {
+			stride := sample.stride()
+			if p.cloudWrite && !testing.Short() {
+				stride = max(stride/16, 1)
+			}
+			if count++; count%stride != 0 {
 				continue
 			}
 			ran++

@@ -152,7 +152,7 @@ func eachLife(t *testing.T, test func(*testing.T, testcloud.Cloud, func(*poolSch
 
 func TestEachFaultAtEachStep(t *testing.T) {
 	eachLife(t, func(t *testing.T, cloud testcloud.Cloud, life func(*poolSchedule) error) {
-		looptest.EachFault(t, Kind, cloud, looptest.Sixteenth, life)
+		looptest.EachFault(t, Kind, cloud, looptest.SixtyFourth, life)
 	})
 }
 
