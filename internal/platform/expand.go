@@ -123,6 +123,9 @@ func (c Claim) placementIn(d Description, observed []*v1alpha1.NodePool) (placem
 	if p.observed == nil {
 		return p, nil
 	}
+	if p.observed.Annotations[unprotectAnnotation] == "true" {
+		p.spec.DeletionProtection = new(false)
+	}
 	return p, d.checkUnmoved(p.observed)
 }
 

@@ -7,7 +7,6 @@ import (
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 
 	api "github.com/nodepools/provider-nodepool/apis/platform/v1alpha1"
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
@@ -209,7 +208,7 @@ func (p *placement) goal() model.Scaling {
 // staysWhole reports whether the pool of a removed placement must not be shrunk
 // on its way out: that would destroy nodes that deleting its NodePool spares.
 func (p *placement) staysWhole() bool {
-	return p.removed && (ptr.Deref(p.spec.DeletionProtection, false) ||
+	return p.removed && (p.protected() ||
 		!v1alpha1.Allows(p.observed, xpv2.ManagementActionDelete) || !v1alpha1.Allows(p.observed, xpv2.ManagementActionUpdate))
 }
 

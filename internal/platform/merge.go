@@ -30,6 +30,7 @@ func (d Description) merge(claim api.Spec) (model.Spec, model.Faults) {
 	var faults model.Faults
 	spec.Labels = mergeLabels(spec.Labels, claim.Labels, &faults)
 	spec.Taints = mergeTaints(spec.Taints, claim.Taints, &faults)
+	spec.DeletionProtection = mergeProtection(spec.DeletionProtection, claim.DeletionProtection, &faults)
 	return *spec.DeepCopy(), append(faults, spec.Validate()...)
 }
 

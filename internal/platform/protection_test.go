@@ -1,8 +1,10 @@
 package platform
 
 import (
+	"strconv"
 	"testing"
 
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -35,6 +37,42 @@ func TestProtectionGuardsAClaimsNodesAsAWhole(t *testing.T) {
 			}
 			if diff := cmp.Diff(tc.want, got); diff != "" {
 				t.Errorf("protection (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestWhoProtectsAClaim(t *testing.T) {
+	on, off := new(true), new(false)
+	for name, tc := range map[string]struct {
+		description, claim *bool
+		live, unprotect    bool
+		policies           xpv2.ManagementPolicies
+		want, refused      bool
+	}{
+		"Nobody":                        {},
+		"TheDescription":                {description: on, want: true},
+		"TheClaim":                      {claim: on, want: true},
+		"ThePoolItself":                 {live: true, want: true},
+		"AClaimLiftsThePools":           {claim: off, live: true},
+		"ButNotTheDescriptions":         {description: on, claim: off, refused: true},
+		"ThePlatformTeamLiftsOne":       {description: on, live: true, unprotect: true},
+		"APoolThatStaysNeedsNoRefusing": {description: on, policies: xpv2.ManagementPolicies{"Observe", "Create", "Update"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			claim, descriptions := fleet(2, 1)
+			observed := running(t, claim, descriptions)
+			observed[0].Status.AtProvider.DeletionProtection = tc.live
+			observed[0].Annotations = map[string]string{unprotectAnnotation: strconv.FormatBool(tc.unprotect)}
+			description := descriptions["c00"]
+			description.ForProvider.DeletionProtection, description.ManagementPolicies = tc.description, tc.policies
+			descriptions["c00"], claim.Spec.DeletionProtection = description, tc.claim
+
+			if tc.refused {
+				_, err := Expand(claim, descriptions, observed)
+				wantError(t, err, "deletionProtection: "+setByPlatform)
+			} else if got := mustExpand(t, claim, descriptions, observed).Status.Placements[0].Protected; got != tc.want {
+				t.Errorf("protected = %t, want %t", got, tc.want)
 			}
 		})
 	}

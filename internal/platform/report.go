@@ -87,6 +87,7 @@ func (p *placement) status() api.PlacementStatus {
 		s.Nodes = p.observed.Status.AtProvider.Nodes
 	}
 	s.Held = p.held
+	s.Protected = p.protected() && p.description.permits(xpv2.ManagementActionDelete)
 	if replicas := p.spec.Scaling.Replicas; replicas != nil {
 		s.Nodes.Desired, s.Extra = *replicas, max(0, *replicas-p.share-p.held)
 	}

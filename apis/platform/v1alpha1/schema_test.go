@@ -18,7 +18,7 @@ cluster placements.cluster placements.weight
 machine.architecture machine.cpu machine.gpus machine.instanceTypes machine.memoryGiB
 scaling.autoscaling.max scaling.autoscaling.min scaling.replicas
 systemDisk.sizeGiB systemDisk.type
-dataDisks.fileSystem dataDisks.mountPath dataDisks.sizeGiB dataDisks.type dataDisks.usage
+dataDisks.fileSystem dataDisks.mountPath dataDisks.sizeGiB dataDisks.type dataDisks.usage deletionProtection
 labels taints.effect taints.key taints.value
 updateStrategy.maxSurge updateStrategy.maxUnavailable updateStrategy.paused updateStrategy.type`
 

@@ -35,6 +35,9 @@ type PlacementStatus struct {
 	// Held is how many nodes the pool keeps beyond its share until other placements' nodes are ready.
 	Held int `json:"held,omitempty"`
 
+	// Protected is true if deleting the claim would delete this pool but for its deletion protection.
+	Protected bool `json:"protected,omitempty"`
+
 	// Reason is Available, Moving, Provisioning, Shortage or PoolError.
 	Reason Reason `json:"reason"`
 

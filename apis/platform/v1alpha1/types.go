@@ -86,6 +86,10 @@ type Spec struct {
 	// by itself. RollingUpdate needs a cluster description that supplies drain.
 	// +optional
 	UpdateStrategy model.UpdateStrategy `json:"updateStrategy,omitzero"`
+
+	// DeletionProtection keeps the pools from being deleted or scaled to 0. Leaving
+	// it out keeps it as it is. It cannot differ from a cluster description's.
+	DeletionProtection *bool `json:"deletionProtection,omitempty"`
 }
 
 // ClusterName is the name of a cluster description, which is an EnvironmentConfig.

@@ -168,6 +168,7 @@ func statusOf(cloud model.Cloud, pool driver.Pool, secrets []string) model.Statu
 	status.InstanceTypes = append([]string(nil), pool.Spec.Machine.InstanceTypes...)
 	status.OS = cmp.Or(pool.Spec.ImageID, pool.Spec.OS)
 	status.Runtime, status.RuntimeVersion = pool.Spec.Runtime.Name, pool.Spec.Runtime.Version
+	status.DeletionProtection = pool.Spec.DeletionProtection != nil && *pool.Spec.DeletionProtection
 	for _, message := range status.Messages() {
 		*message = redact.Text(*message, slices.Concat(secrets, pool.Spec.Secrets())...)
 	}

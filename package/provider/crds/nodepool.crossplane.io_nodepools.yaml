@@ -1466,6 +1466,10 @@ spec:
                     - Tencent
                     - Huawei
                     type: string
+                  deletionProtection:
+                    description: DeletionProtection is true while the pool itself
+                      is protected, whatever turned that on.
+                    type: boolean
                   huawei:
                     description: Huawei holds what only CCE reports.
                     properties:

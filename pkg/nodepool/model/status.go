@@ -33,6 +33,9 @@ type Status struct {
 	// RuntimeVersion is the runtime's version, where the cloud tells it.
 	RuntimeVersion string `json:"runtimeVersion,omitempty"`
 
+	// DeletionProtection is true while the pool itself is protected, whatever turned that on.
+	DeletionProtection bool `json:"deletionProtection,omitempty"`
+
 	// Nodes counts the pool's nodes.
 	// +optional
 	Nodes NodeCounts `json:"nodes"`

@@ -125,6 +125,11 @@ spec:
                 - message: only one disk can have usage Runtime
                   rule: self.filter(d, d.?usage.orValue('') == 'Runtime').size() <=
                     1
+              deletionProtection:
+                description: |-
+                  DeletionProtection keeps the pools from being deleted or scaled to 0. Leaving
+                  it out keeps it as it is. It cannot differ from a cluster description's.
+                type: boolean
               labels:
                 additionalProperties:
                   description: LabelValue is the value of a Kubernetes label or taint.
@@ -440,6 +445,10 @@ spec:
                       - ready
                       - total
                       type: object
+                    protected:
+                      description: Protected is true if deleting the claim would delete
+                        this pool but for its deletion protection.
+                      type: boolean
                     reason:
                       description: Reason is Available, Moving, Provisioning, Shortage
                         or PoolError.
