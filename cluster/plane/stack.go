@@ -14,8 +14,8 @@ import (
 // FunctionName is the name by which the project's compositions call its function.
 const FunctionName = "function-nodepool"
 
-// A Stack is a Plane with this project installed: its CRDs, XRDs and
-// compositions from the checkout, and its function and provider from bin/.
+// A Stack is a Plane with this project installed: its CRDs, XRDs, compositions
+// and guard from the checkout, and its function and provider from bin/.
 type Stack struct {
 	*Plane
 
@@ -55,6 +55,7 @@ func StartStack(ctx context.Context, o Options, providerArgs ...string) (_ *Stac
 	o.Manifests = slices.Concat([]string{
 		filepath.Join(cache.Checkout, "package", "provider", "crds"),
 		filepath.Join(cache.Checkout, "package", "configuration", "apis"),
+		filepath.Join(cache.Checkout, "package", "guard.yaml"),
 	}, o.Manifests)
 	p, err := Start(ctx, o)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -26,6 +27,8 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/controller/config"
 	"github.com/nodepools/provider-nodepool/internal/controller/loop"
 	"github.com/nodepools/provider-nodepool/internal/controller/nodepool"
+	"github.com/nodepools/provider-nodepool/internal/controller/secrets"
+	"github.com/nodepools/provider-nodepool/internal/controller/uninstall"
 	"github.com/nodepools/provider-nodepool/internal/metrics"
 	"github.com/nodepools/provider-nodepool/pkg/drain"
 )
@@ -85,10 +88,18 @@ func Run(ctx context.Context, restConfig *rest.Config, log logr.Logger, options 
 		MaxAge: options.Poll, Stagger: true, OnCall: metrics.CountCalls(ctrlmetrics.Registry),
 	})
 	fleet := metrics.NewFleet(cachedPools(ctx, mgr.GetCache(), mgr.Elected()), options.Poll)
-	shared := loop.Options{Connector: connector, Poll: options.Poll, Log: logger, Recorder: recorder, Checked: fleet.Checked, Plane: plane}
+	kinds, err := discovery.NewDiscoveryClientForConfigAndClient(restConfig, mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
+	shared := loop.Options{
+		Connector: connector, Poll: options.Poll, Log: logger, Recorder: recorder, Checked: fleet.Checked, Plane: plane,
+		Uninstalls: uninstall.NewDetector(mgr.GetAPIReader(), kinds),
+	}
 	if err := errors.Join(
 		config.Setup(mgr, logger, recorder),
 		config.SetupCredentials(mgr, connector, options.Poll),
+		secrets.Setup(mgr, connector, options.Poll),
 		loop.Setup(mgr, nodepool.Kind, shared),
 		loop.Setup(mgr, attachment.Kind, shared),
 		loop.Setup(mgr, autoscaler.Kind, shared),

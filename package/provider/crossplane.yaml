@@ -6,5 +6,7 @@ metadata:
     meta.crossplane.io/license: Apache-2.0
     meta.crossplane.io/description: Node pools of Tencent TKE and Huawei CCE clusters, with one API.
 spec:
+  # This gives the provider the right to read CRDs, by which it tells an uninstall from a deletion.
+  capabilities: [safe-start]
   crossplane:
     version: ">=v2.4.3-0, <v3.0.0-0"

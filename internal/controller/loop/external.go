@@ -35,13 +35,11 @@ type external[T v1alpha1.Managed, D any] struct {
 }
 
 func (e *external[T, D]) Connect(ctx context.Context, object T) (managed.TypedExternalClient[T], error) {
-	if e.kind.LeavesRunning && meta.WasDeleted(object) {
-		return managed.TypedExternalClientFns[T]{
-			ObserveFn: func(context.Context, T) (managed.ExternalObservation, error) {
-				return managed.ExternalObservation{}, nil
-			},
-			DisconnectFn: e.Disconnect,
-		}, nil
+	switch leave, err := e.leavesUntouched(ctx, object); {
+	case err != nil:
+		return nil, err
+	case leave:
+		return nothingToDelete[T](), nil
 	}
 	// A namespace that is being deleted takes no new usage, and that must not stop the deletion.
 	// A usage that already exists is the last pass's, which the cache does not show yet.
@@ -50,7 +48,7 @@ func (e *external[T, D]) Connect(ctx context.Context, object T) (managed.TypedEx
 	}
 	connection, err := e.Connector.Connect(ctx, object, meta.WasDeleted(object))
 	if err != nil {
-		return nil, err
+		return nil, withCureForDeletion(object, err)
 	}
 	token, asked := meta.GetReconcileRequest(object)
 	_, status := object.Common()
@@ -69,6 +67,9 @@ func (e *external[T, D]) Connect(ctx context.Context, object T) (managed.TypedEx
 
 func (e *external[T, D]) Observe(ctx context.Context, object T) (managed.ExternalObservation, error) {
 	p, err := e.task.Plan(ctx)
+	if e.leavesProtected(object, err, p.Err()) {
+		return managed.ExternalObservation{}, nil
+	}
 	e.observed, e.task.Record = p.Summary, p.Record
 	e.setPace(p.Recheck, !p.Done, err)
 	e.report(object, p, err)

@@ -22,6 +22,7 @@ import (
 
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 	"github.com/nodepools/provider-nodepool/internal/connect"
+	"github.com/nodepools/provider-nodepool/internal/controller/uninstall"
 )
 
 // FirstRetry doubles with each failed pass, up to the poll interval.
@@ -38,6 +39,8 @@ type Options struct {
 	Plane string
 	// Checked, if set, hears of each object that has been compared with the cloud.
 	Checked func(v1alpha1.Managed)
+	// Uninstalls, if set, tells which deletions come from an uninstall.
+	Uninstalls *uninstall.Detector
 }
 
 // Reconciler is the managed reconciler, paced by the engine's plans.

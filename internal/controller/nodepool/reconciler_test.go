@@ -237,14 +237,24 @@ func TestTheFinalizerFollowsProofOfAbsence(t *testing.T) {
 	})
 }
 
-func TestDeletionProtectionCanBeLiftedMidDeletion(t *testing.T) {
+func TestAProtectedPoolOutlivesItsObject(t *testing.T) {
 	eachWorld(t, func(w *world) {
 		w.create(func(p *v1alpha1.NodePool) { p.Spec.ForProvider.DeletionProtection = new(true) })
 		w.settle()
 		w.Delete()
-		w.Work(poll)
-		w.WantCondition(xpv2.TypeSynced, corev1.ConditionFalse, "set deletionProtection to false")
+		w.WantGone()
+		w.WantWrites(1)
+		if !strings.Contains(w.Said.String(), "Warning LeftRunning deletion protection is on") {
+			w.Errorf("no event said that the pool is left running")
+		}
+
+		w.create(nil)
+		if !w.settle().Status.AtProvider.DeletionProtection {
+			w.Errorf("the status does not show the pool's own protection")
+		}
+		w.WantWrites(0)
 		w.Edit(func(p *v1alpha1.NodePool) { p.Spec.ForProvider.DeletionProtection = new(false) })
+		w.Delete()
 		w.WantGone()
 		w.wantPools(0)
 		if !strings.Contains(w.Said.String(), "Draining draining 3 nodes") {
