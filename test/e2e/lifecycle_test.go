@@ -170,11 +170,9 @@ func TestManagingAnObservedPoolCostsOneWrite(t *testing.T) {
 		delete(after.Labels, nodepool.MarkPrefix+"protected")
 		s.check("the adopted pool", equal(before.PoolSettings, after))
 
-		s.delete(s.web())
-		s.awaitError("deletion protection is on")
-		s.check("nodes removed", equal(0, len(s.sim.Removals())))
+		s.awaitRefusal(s.web(), "deletion protection is on")
 		s.patch(s.web(), `spec: {forProvider: {deletionProtection: false}}`)
-		s.awaitGone(s.web())
+		s.remove(s.web())
 		s.wantPools()
 	})
 }

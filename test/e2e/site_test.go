@@ -112,7 +112,8 @@ func (s *site) finish() {
 	}
 	ctx := context.Background()
 	for _, object := range []client.Object{s.platform(claimKind, ""), s.platform(workerPoolKind, ""), &v1alpha1.NodePool{}} {
-		must(s.t, shared.Client.DeleteAllOf(ctx, object, client.InNamespace(s.name)))
+		// The guard lets Crossplane delete what is protected.
+		must(s.t, asCrossplane(s.t).DeleteAllOf(ctx, object, client.InNamespace(s.name)))
 	}
 	if !s.t.Failed() {
 		s.awaitNoObjects()

@@ -55,6 +55,8 @@ type cluster struct {
 	clouds    *sim.Sim
 	cloudsURL string
 	providers []*plane.Process
+	// replicasRun numbers the providers' logs.
+	replicasRun int
 }
 
 // The steps are those of docs/install.md, and each needs the one before.
@@ -70,6 +72,9 @@ func TestPackagesFromInstallToUninstall(t *testing.T) {
 		{"Install", c.install},
 		{"ManualIsValid", c.checkManual},
 		{"ExamplesBecomeReady", c.applyExamples},
+		{"DeletingCRDsDestroysNoPool", c.deleteCRDs},
+		{"DeletingAnXRDDestroysNoPool", c.deleteXRD},
+		{"DeletingThePackagesDestroysNoPool", c.deletePackages},
 		{"StandbyTakesOver", c.failOver},
 		{"SellOutAndBack", c.sellOut},
 		{"UpgradeTouchesNoPool", c.upgrade},
@@ -113,15 +118,25 @@ func startCluster(t *testing.T) *cluster {
 }
 
 func (c *cluster) install(t *testing.T) {
-	ctx := t.Context()
+	c.installConfiguration(t)
+	c.runFunction(t, firstVersion)
+	must(t, c.Client.Create(t.Context(), c.fromManual(t, "DeploymentRuntimeConfig")))
+	c.installProvider(t)
+}
+
+func (c *cluster) installConfiguration(t *testing.T) {
+	t.Helper()
 	configuration := c.fromManual(t, "Configuration")
 	must(t, unstructured.SetNestedField(configuration.Object, c.registry+"/configuration-nodepool:"+firstVersion, "spec", "package"))
-	must(t, c.Client.Create(ctx, configuration))
-	c.runFunction(t, firstVersion)
+	must(t, c.Client.Create(t.Context(), configuration))
+}
 
+// installProvider runs the provider that the Configuration brings.
+func (c *cluster) installProvider(t *testing.T) {
+	t.Helper()
+	ctx := t.Context()
 	c.activeRevision(t, "Provider", providerName, firstVersion)
 	runtimeConfig := c.fromManual(t, "DeploymentRuntimeConfig")
-	must(t, c.Client.Create(ctx, runtimeConfig))
 	c.patch(t, object(packageAPI, "Provider", providerName), `{"runtimeConfigRef":{"name":%q}}`, runtimeConfig.GetName())
 	c.runProvider(t, firstVersion)
 
@@ -182,8 +197,13 @@ func (c *cluster) applyExamples(t *testing.T) {
 	for _, example := range []string{"clusters.yaml", "claim-two-clouds.yaml", "workerpool.yaml", "patch-and-transform"} {
 		must(t, c.ApplyFiles(ctx, filepath.Join(c.Tools.Checkout, "examples", "platform", example)))
 	}
+	c.awaitExamples(t)
+}
+
+func (c *cluster) awaitExamples(t *testing.T) {
+	t.Helper()
 	for _, composite := range composites() {
-		must(t, c.AwaitCondition(ctx, composite, "Ready"))
+		must(t, c.AwaitCondition(t.Context(), composite, "Ready"))
 	}
 	c.awaitNodes(t, map[string]nodes{
 		claimOnTKE: {4, 4}, claimOnCCE: {2, 2}, workerPoolOnTKE: {1, 1}, workerPoolOnCCE: {1, 1}, teamPool: {2, 2},
@@ -255,6 +275,8 @@ func (c *cluster) upgrade(t *testing.T) {
 func (c *cluster) uninstall(t *testing.T) {
 	// The garbage collector would take 30 seconds to notice the new kinds.
 	must(t, c.ControllerManager.Restart())
+	// Without the guard's role, the provider would wait before it deletes the pools.
+	must(t, c.ApplyFiles(t.Context(), filepath.Join(c.Tools.Checkout, "package", "guard.yaml")))
 	c.remove(t, composites()...)
 	c.awaitNodes(t, map[string]nodes{})
 	const configAPI = "nodepool.crossplane.io/v1alpha1"

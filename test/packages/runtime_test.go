@@ -95,8 +95,9 @@ func (c *cluster) runProvider(t *testing.T, version string) {
 	// Replicas share this machine's ports, and have no pod to take a namespace from.
 	args := slices.Concat(container.Args, []string{"--metrics-address=0", "--health-address=0", "--leader-election-namespace=" + plane.Namespace, "--poll=2s"})
 	c.providers = nil
-	for replica := range *deployment.Spec.Replicas {
-		process, err := c.Run(plane.Command{Name: fmt.Sprintf("provider-%s-%d", version, replica), Path: program, Args: args, Env: env})
+	for range *deployment.Spec.Replicas {
+		c.replicasRun++
+		process, err := c.Run(plane.Command{Name: fmt.Sprintf("provider-%s-%d", version, c.replicasRun), Path: program, Args: args, Env: env})
 		must(t, err)
 		c.providers = append(c.providers, process)
 	}
@@ -146,6 +147,13 @@ func (c *cluster) stopProviders(t *testing.T) {
 	t.Helper()
 	for _, process := range c.providers {
 		process.Kill()
+	}
+	c.checkRole(t)
+}
+
+func (c *cluster) checkRole(t *testing.T) {
+	t.Helper()
+	for _, process := range c.providers {
 		if refusal := regexp.MustCompile(`.*is forbidden.*`).FindString(readFile(t, process.LogFile)); refusal != "" {
 			t.Errorf("the provider needs more than Crossplane grants: %s", refusal)
 		}
