@@ -273,8 +273,6 @@ func (c *cluster) upgrade(t *testing.T) {
 }
 
 func (c *cluster) uninstall(t *testing.T) {
-	// The garbage collector would take 30 seconds to notice the new kinds.
-	must(t, c.ControllerManager.Restart())
 	// Without the guard's role, the provider would wait before it deletes the pools.
 	must(t, c.ApplyFiles(t.Context(), filepath.Join(c.Tools.Checkout, "package", "guard.yaml")))
 	c.remove(t, composites()...)

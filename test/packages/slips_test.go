@@ -6,8 +6,8 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"testing"
-	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -31,19 +31,30 @@ func xrd(name string) *unstructured.Unstructured {
 }
 
 const (
-	nodePools   = "nodepools.nodepool.crossplane.io"
-	claims      = "nodepoolclaims.platform.nodepool.crossplane.io"
-	xNodePools  = "xnodepools.platform.nodepool.crossplane.io"
-	workerPools = "workerpools.platform.nodepool.crossplane.io"
+	sharedConfigs = "clusterproviderconfigs.nodepool.crossplane.io"
+	usages        = "providerconfigusages.nodepool.crossplane.io"
+	nodePools     = "nodepools.nodepool.crossplane.io"
+	claims        = "nodepoolclaims.platform.nodepool.crossplane.io"
+	xNodePools    = "xnodepools.platform.nodepool.crossplane.io"
+	workerPools   = "workerpools.platform.nodepool.crossplane.io"
 )
 
 func (c *cluster) deleteCRDs(t *testing.T) {
 	c.clouds.ResetCalls()
-	// The garbage collector would take 30 seconds to notice the new kinds.
-	must(t, c.ControllerManager.Restart())
-	// Crossplane puts each CRD back, so the old ones are told by their UIDs.
+	c.restartCollector(t)
 	c.removeOnce(t, crd(claims), crd(workerPools))
-	c.awaitNodePools(t, teamPool)
+	// Crossplane takes these CRDs' finalizers off, so they go before their objects. Those come
+	// back with the CRDs, and nearly always as deleted objects, whose NodePools then follow.
+	c.restartCrossplane(t)
+	left := []string{teamPool}
+	for composite, pools := range map[*unstructured.Unstructured][]string{claim(): {claimOnCCE, claimOnTKE}, workerPool(): {workerPoolOnCCE, workerPoolOnTKE}} {
+		err := c.Client.Get(t.Context(), client.ObjectKeyFromObject(composite), composite)
+		if must(t, client.IgnoreNotFound(err)); err == nil && composite.GetDeletionTimestamp() == nil {
+			left = append(left, pools...)
+		}
+	}
+	c.awaitNodePools(t, left...)
+
 	c.removeOnce(t, crd(nodePools))
 	c.takeBack(t)
 }
@@ -61,8 +72,6 @@ func (c *cluster) deleteXRD(t *testing.T) {
 		c.patchMetadata(t, object(platformAPI, kind, "paused"), `{"finalizers":null}`)
 	}
 	c.awaitGone(t, xrd(xNodePools))
-
-	c.nudge(t, "Configuration", configurationName)
 	c.takeBack(t)
 }
 
@@ -79,7 +88,7 @@ func (c *cluster) deletePackages(t *testing.T) {
 	// The replicas outlive their package by a moment, as pods do.
 	c.checkRole(t)
 	c.remove(t, object(packageAPI, "Provider", providerName))
-	c.awaitDeleting(t, crd("clusterproviderconfigs.nodepool.crossplane.io"))
+	c.awaitDeleting(t, crd(sharedConfigs))
 	for _, process := range c.providers {
 		process.Kill()
 	}
@@ -92,8 +101,8 @@ func (c *cluster) deletePackages(t *testing.T) {
 	c.installConfiguration(t)
 	c.installProvider(t)
 	// The new provider lets the old objects go, and then their CRDs go too.
-	for _, name := range []string{"clusterproviderconfigs", "providerconfigusages", "nodepools"} {
-		definition := crd(name + ".nodepool.crossplane.io")
+	for _, name := range []string{sharedConfigs, usages, nodePools} {
+		definition := crd(name)
 		must(t, c.Await(ctx, "the old CRD of "+name+" to go", func(ctx context.Context) error {
 			if err := c.Client.Get(ctx, client.ObjectKeyFromObject(definition), definition); err != nil {
 				return client.IgnoreNotFound(err)
@@ -101,18 +110,14 @@ func (c *cluster) deletePackages(t *testing.T) {
 			return differ(nil, definition.GetDeletionTimestamp())
 		}))
 	}
-	c.nudge(t, "Provider", providerName)
-	must(t, c.AwaitCondition(ctx, crd("clusterproviderconfigs.nodepool.crossplane.io"), "Established"))
-	must(t, c.UseSimulator(ctx, c.cloudsURL))
 	c.takeBack(t)
 }
 
-// takeBack applies the claims again, and checks that they have the pools that they had.
+// takeBack applies the configs and claims again, and checks that they have the pools that they had.
 func (c *cluster) takeBack(t *testing.T) {
 	t.Helper()
-	for _, name := range []string{nodePools, claims, xNodePools, workerPools} {
-		must(t, c.AwaitCondition(t.Context(), crd(name), "Established"))
-	}
+	c.restartCrossplane(t)
+	must(t, c.UseSimulator(t.Context(), c.cloudsURL))
 	for _, example := range []string{"claim-two-clouds.yaml", "workerpool.yaml"} {
 		must(t, c.Await(t.Context(), example+" to apply", func(ctx context.Context) error {
 			return c.ApplyFiles(ctx, filepath.Join(c.Tools.Checkout, "examples", "platform", example))
@@ -129,10 +134,25 @@ func (c *cluster) wantNoWrites(t *testing.T) {
 	}
 }
 
-// nudge has Crossplane put back what a package's revision lacks.
-func (c *cluster) nudge(t *testing.T, kind, name string) {
+// restartCrossplane has it put back what is missing.
+func (c *cluster) restartCrossplane(t *testing.T) {
 	t.Helper()
-	c.patchMetadata(t, c.activeRevision(t, kind, name, firstVersion), `{"annotations":{"reinstalled":"`+time.Now().Format(time.RFC3339)+`"}}`)
+	must(t, c.Crossplane.Restart())
+	for _, name := range []string{nodePools, sharedConfigs, usages, claims, xNodePools, workerPools} {
+		must(t, c.AwaitCondition(t.Context(), crd(name), "Established"))
+	}
+	c.restartCollector(t)
+}
+
+// restartCollector spares the 30 seconds that the garbage collector takes to notice new kinds.
+// It waits until the collector works, since a kind that goes during its start stalls it.
+func (c *cluster) restartCollector(t *testing.T) {
+	t.Helper()
+	must(t, c.ControllerManager.Restart())
+	orphan := object("v1", "ConfigMap", "orphan")
+	orphan.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: "v1", Kind: "ConfigMap", Name: "nobody", UID: "none"}})
+	must(t, c.Client.Create(t.Context(), orphan))
+	c.awaitGone(t, orphan)
 }
 
 func (c *cluster) patchMetadata(t *testing.T, object client.Object, metadata string) {
@@ -168,7 +188,7 @@ func (c *cluster) awaitDeleting(t *testing.T, object *unstructured.Unstructured)
 	}))
 }
 
-// awaitNodePools waits until just these are left, in order of name, and checks that the others took nothing along.
+// awaitNodePools waits until just these are left, and checks that the others took nothing along.
 func (c *cluster) awaitNodePools(t *testing.T, want ...string) {
 	t.Helper()
 	must(t, c.Await(t.Context(), "NodePools to go", func(ctx context.Context) error {
@@ -180,7 +200,7 @@ func (c *cluster) awaitNodePools(t *testing.T, want ...string) {
 		for _, pool := range list.Items {
 			got = append(got, pool.Name)
 		}
-		return differ(want, got)
+		return differ(slices.Sorted(slices.Values(want)), got)
 	}))
 	c.wantNoWrites(t)
 }
