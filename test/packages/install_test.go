@@ -57,6 +57,8 @@ type cluster struct {
 	providers []*plane.Process
 	// replicasRun numbers the providers' logs.
 	replicasRun int
+	// excused is how much of a provider's log is from a time when its role was being made anew.
+	excused map[*plane.Process]int
 }
 
 // The steps are those of docs/install.md, and each needs the one before.

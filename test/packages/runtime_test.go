@@ -154,7 +154,7 @@ func (c *cluster) stopProviders(t *testing.T) {
 func (c *cluster) checkRole(t *testing.T) {
 	t.Helper()
 	for _, process := range c.providers {
-		if refusal := regexp.MustCompile(`.*is forbidden.*`).FindString(readFile(t, process.LogFile)); refusal != "" {
+		if refusal := regexp.MustCompile(`.*is forbidden.*`).FindString(readFile(t, process.LogFile)[c.excused[process]:]); refusal != "" {
 			t.Errorf("the provider needs more than Crossplane grants: %s", refusal)
 		}
 	}
