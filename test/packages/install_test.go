@@ -22,6 +22,7 @@ import (
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 	"github.com/nodepools/provider-nodepool/cluster/plane"
 	"github.com/nodepools/provider-nodepool/cluster/tools"
+	"github.com/nodepools/provider-nodepool/internal/engine/marks"
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/internal/sim/simtest"
 )
@@ -248,6 +249,15 @@ func (c *cluster) sellOut(t *testing.T) {
 }
 
 func (c *cluster) upgrade(t *testing.T) {
+	// A drained scale-in takes its mark off after the nodes have gone, and that write is not the upgrade's.
+	must(t, c.Await(t.Context(), "the last drain to end", func(context.Context) error {
+		for _, pool := range append(c.clouds.Pools(sim.TencentCluster), c.clouds.Pools(sim.HuaweiCluster)...) {
+			if pool.Labels[marks.RolloutLabel] != "" {
+				return fmt.Errorf("pool %s has its mark", pool.ID)
+			}
+		}
+		return nil
+	}))
 	c.stopProviders(t)
 	c.clouds.ResetCalls()
 	move := func(kind, name, repository string) {
