@@ -198,3 +198,17 @@ func TestCrossplaneKeepsOurConditions(t *testing.T) {
 		}
 	}
 }
+
+func TestAClaimTellsOfAPlacementThatCannotBeDrained(t *testing.T) {
+	claim, descriptions := describedAs(t, "placements: [{cluster: a}, {cluster: b}], scaling: {replicas: 2}")
+	observed := running(t, claim, descriptions)
+	working := xpv2.Condition{Type: v1alpha1.TypeDrainable, Status: "True", Reason: "Working"}
+	observed[0].SetConditions(xpv2.Condition{Type: v1alpha1.TypeDrainable, Status: "False", Reason: "NoAccess", Message: "no route"})
+	observed[1].SetConditions(working)
+	for _, want := range []Condition{{api.TypeDrainable, false, "NoAccess", "a: no route"}, {api.TypeDrainable, true, "Working", ""}} {
+		if diff := cmp.Diff([]Condition{want}, mustExpand(t, claim, descriptions, observed).Conditions[2:]); diff != "" {
+			t.Errorf("conditions (-want +got):\n%s", diff)
+		}
+		observed[0].SetConditions(working)
+	}
+}

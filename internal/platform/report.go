@@ -57,7 +57,8 @@ func (c Claim) report(placements []placement) Expansion {
 		status.Nodes.Desired = *size
 		ready = ready && status.Nodes.Ready >= *size
 	}
-	return Expansion{Status: status, Ready: ready, Conditions: []Condition{fulfilled(status), upToDate(placements)}}
+	conditions := append([]Condition{fulfilled(status), upToDate(placements)}, drainable(placements)...)
+	return Expansion{Status: status, Ready: ready, Conditions: conditions}
 }
 
 // ready reports whether the pool has the nodes that it is asked for now. Its
@@ -148,6 +149,26 @@ func upToDate(placements []placement) Condition {
 		return Condition{Type: api.TypeNodesUpToDate, Reason: api.ReasonChangePending, Message: summarize(pending)}
 	}
 	return Condition{Type: api.TypeNodesUpToDate, True: true, Reason: api.ReasonUpToDate}
+}
+
+// drainable has no condition until a pool has been checked.
+func drainable(placements []placement) []Condition {
+	var summary []Condition
+	var troubles []string
+	for i := range placements {
+		p := &placements[i]
+		if p.observed == nil {
+			continue
+		}
+		c := p.observed.GetCondition(v1alpha1.TypeDrainable)
+		if c.Status == corev1.ConditionFalse {
+			troubles = append(troubles, p.description.Name+": "+c.Message)
+		}
+		if c.Status == corev1.ConditionFalse || c.Status == corev1.ConditionTrue && len(troubles) == 0 {
+			summary = []Condition{{Type: api.TypeDrainable, True: len(troubles) == 0, Reason: api.Reason(c.Reason), Message: summarize(troubles)}}
+		}
+	}
+	return summary
 }
 
 // pendingChange says what keeps the pool from matching the claim, if anything.

@@ -53,6 +53,8 @@ const (
 	// TypeNodesUpToDate is True when no placement has a change waiting or under
 	// way. Crossplane reserves the type UpToDate, and drops it from a function's answer.
 	TypeNodesUpToDate = "NodesUpToDate"
+	// TypeDrainable is True when the nodes of every placement could be drained. Its reasons are the NodePools'.
+	TypeDrainable = "Drainable"
 )
 
 // Reason sums up the state of a placement or a claim.

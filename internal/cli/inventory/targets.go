@@ -185,6 +185,6 @@ func (inv *Inventory) unplaced(c claim) []Target {
 // locate returns the claim's pool in a cluster, with all that deleting it reads.
 func (c claim) locate(d platform.Description) Target {
 	pool := c.Locate(d)
-	pool.Spec.ForProvider.Drain, pool.Spec.ForProvider.DeletionProtection = d.ForProvider.Drain, d.ForProvider.DeletionProtection
+	pool.Spec.ForProvider.Drain, pool.Spec.ForProvider.DeletionProtection = d.ForProvider.Drain, cmp.Or(d.ForProvider.DeletionProtection, c.Spec.DeletionProtection)
 	return Target{Object: pool, Document: c.document, Cluster: d.Name, Claim: c.Claim, claimPaused: c.paused}
 }
