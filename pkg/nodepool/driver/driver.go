@@ -115,6 +115,9 @@ type Pool struct {
 	ScaleDownDisabled bool
 	// ProtectedNodes counts the nodes that are protected from scale-in, on a cloud that does not say which they are.
 	ProtectedNodes int
+	// Unmodelled names the settings that the cloud shows and the model lacks,
+	// which a successor or an import would lose. Complete may add to it.
+	Unmodelled []string
 	// Revision changes with whatever a write can change that Spec and the
 	// desired count do not show. A driver that takes several writes to reach a
 	// size or to delete a pool sets it, so that the next one is not taken for a repeat.
