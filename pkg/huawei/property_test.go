@@ -197,6 +197,8 @@ func (g generator) software(s *nodepool.Spec) {
 	}
 	s.Runtime.Name = pick(g, "", "containerd", "docker")
 	s.Scripts = nodepool.Scripts{PreInstall: pick(g, "", "true", "echo '<é>'\n"), PostInstall: pick(g, "", "echo ready")}
+	// Left out, the hardening would stay, and CCE would refuse any other OS.
+	s.Huawei.OSHardening = new(s.OS == sim.HuaweiOS && g.coin())
 	s.NodeRole = pick(g, "", sim.HuaweiAgency)
 }
 
@@ -237,7 +239,7 @@ func (g generator) dataDisks(s *nodepool.Spec) {
 		return
 	}
 	for _, disk := range some(g, 0, 4,
-		nodepool.DataDisk{}, nodepool.DataDisk{}, nodepool.DataDisk{Usage: nodepool.UsageRuntime},
+		nodepool.DataDisk{}, nodepool.DataDisk{Usage: nodepool.UsageRaw}, nodepool.DataDisk{Usage: nodepool.UsageRaw}, nodepool.DataDisk{Usage: nodepool.UsageRuntime},
 		nodepool.DataDisk{MountPath: "/data"}, nodepool.DataDisk{MountPath: "/logs", FileSystem: "ext4"},
 	) {
 		disk.Disk = g.disk(100, 200)
@@ -296,6 +298,7 @@ func (g generator) joining(s *nodepool.Spec) {
 		room = 1
 	}
 	s.Huawei.InitializedConditions = some(g, 0, room, "CCEInitial", "Custom:15m")
+	s.Huawei.AutoRepair = optional(g, true, false)
 	s.Huawei.ServerGroupID = pick(g, "", "group-1", "group-2")
 	s.Huawei.EnterpriseProjectID = pick(g, "", "0", "project-1")
 }
@@ -305,6 +308,7 @@ func (g generator) fixedSettings(s *nodepool.Spec) {
 	s.MaxPods = optional(g, 32, 110)
 	h.Type, h.HostnameType = pick(g, "", "vm", "ElasticBMS"), pick(g, "", "privateIp", "cceNodeName")
 	h.PodSecurityGroupIDs = some(g, 0, 2, sim.HuaweiSecurityGroup, sim.HuaweiSecurityGroup2)
+	h.RequireMetadataTokens = optional(g, true, false)
 	h.ContainerBaseSizeGiB = optional(g, 0, 20)
 	h.KubeReserved = nodepool.HuaweiReserved{CPUMillicores: optional(g, 0, 100), MemoryMiB: optional(g, 0, 500)}
 	h.SystemReserved = nodepool.HuaweiReserved{CPUMillicores: optional(g, 0, 200), MemoryMiB: optional(g, 0, 600)}
@@ -316,5 +320,10 @@ var coupled = [][]nodepool.Field{
 	{"scaling", "huawei.priority", "huawei.scaleDownCooldownMinutes"},
 	{"dataDisks", "huawei.storage"},
 	{"dataDisks[].huawei.extendParams", "dataDisks[].usage", "huawei.storage"},
+	// What a disk leaves out follows its purpose, not its place.
+	{"dataDisks[].usage", "dataDisks[].huawei.dssPoolID"},
+	{"dataDisks[].usage", "dataDisks[].huawei.passthrough"},
+	{"dataDisks[].usage", "dataDisks[].encrypted"},
+	{"dataDisks[].usage", "dataDisks[].kmsKeyID"},
 	{"huawei.scaleGroups", "machine.instanceTypes", "network.zones", "scaling"},
 }

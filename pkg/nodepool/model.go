@@ -104,6 +104,7 @@ const (
 	DiskFast                = model.DiskFast
 	DiskExtreme             = model.DiskExtreme
 	UsageRuntime            = model.UsageRuntime
+	UsageRaw                = model.UsageRaw
 	FieldPassword           = model.FieldPassword
 	FieldName               = model.FieldName
 	FieldInstanceTypes      = model.FieldInstanceTypes

@@ -125,6 +125,7 @@ func huaweiExtensions(b *block, spec *model.Spec) {
 		spec.Billing.Spot = &model.Spot{MaxPrice: e.text("spot_price")}
 	}
 	h.ContainerBaseSizeGiB, h.NICMultiqueue, h.NICThreshold = optional.Pointer(e.number("docker_base_size")), e.text("node_multi_queue"), e.text("nic_threshold")
+	h.OSHardening = optional.Pointer(e.text("security_reinforcement_type") == "cybersecurity")
 	h.KubeReserved.MemoryMiB, h.SystemReserved.MemoryMiB = optional.Pointer(e.number("kube_reserved_mem")), optional.Pointer(e.number("system_reserved_mem"))
 	if keys := slices.Sorted(maps.Keys(b.entries("extend_param"))); len(keys) > 0 {
 		b.note("extend_param", "not carried over (%s); `nodepoolctl import` reads these from the cloud", strings.Join(keys, ", "))

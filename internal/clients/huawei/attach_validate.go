@@ -37,7 +37,7 @@ func validateAttachment(spec model.AttachmentSpec, attach bool) model.Faults {
 	for i, disk := range spec.DataDisks[:min(len(spec.DataDisks), maxDisks)] {
 		path := fmt.Sprintf("dataDisks[%d]", i)
 		if raw(disk.DataDisk) {
-			v.Add(path, "needs usage or mountPath; leave out a disk that is not to be mounted")
+			v.Add(path, "needs usage Runtime or mountPath; leave out a disk that is not to be mounted")
 		}
 		if disk.Partition != "" {
 			v.Add(path+".partition", refusedOnCCE+"CCE finds a disk by its type and size")

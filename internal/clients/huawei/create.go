@@ -37,6 +37,7 @@ func newPool(spec model.Spec) (nodePool, error) {
 		NodeManagement:   nodeManagement{h.ServerGroupID},
 		SecurityGroups:   spec.Network.SecurityGroupIDs,
 		ScaleGroups:      groupsOf(spec, nil),
+		RepairPolicy:     repairOf(spec),
 		policies:         policiesOf(spec.UpdateRunningNodes),
 		Template: template{
 			Flavor:                optional.First(spec.Machine.InstanceTypes),
@@ -88,6 +89,9 @@ func extendParamOf(spec model.Spec) extendParam {
 		NICThreshold:      h.NICThreshold,
 		mutableParam:      mutableParamOf(spec, mutableParam{}),
 	}
+	if optional.Value(h.RequireMetadataTokens) {
+		e.MetadataTokens = tokensRequired
+	}
 	if spec.Billing.Spot != nil {
 		e.MarketType = marketSpot
 	}
@@ -116,7 +120,14 @@ func mutableParamOf(spec model.Spec, live mutableParam) mutableParam {
 		}
 		return optional.Pointer(encode(text))
 	}
+	var hardening *string
+	if optional.Value(spec.Huawei.OSHardening) {
+		hardening = new(hardened)
+	} else if optional.Value(live.Hardening) == hardened {
+		hardening = new(notHardened) // CCE takes "" for "no change".
+	}
 	return mutableParam{
+		Hardening:   hardening,
 		PreInstall:  script(spec.Scripts.PreInstall, live.PreInstall),
 		PostInstall: script(spec.Scripts.PostInstall, live.PostInstall),
 		ImageID:     member(spec.ImageID, live.ImageID),
@@ -156,6 +167,13 @@ func autoscalingOf(spec model.Spec, live autoscaling) autoscaling {
 	live.Cooldown = optional.Value(cmp.Or(spec.Huawei.ScaleDownCooldownMinutes, &live.Cooldown))
 	live.Priority = optional.Value(cmp.Or(spec.Huawei.Priority, &live.Priority))
 	return live
+}
+
+func repairOf(spec model.Spec) repairPolicy {
+	if !optional.Value(spec.Huawei.AutoRepair) {
+		return repairPolicy{}
+	}
+	return repairPolicy{Enable: true, Policy: restartNode}
 }
 
 func policiesOf(u model.UpdateRunningNodes) policies {

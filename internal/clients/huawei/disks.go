@@ -93,6 +93,7 @@ func (t *template) readDisks(spec *model.Spec) {
 	case len(t.Storage.Groups) > 0:
 		spec.Huawei.Storage = t.Storage.model()
 		foldStorage(spec)
+		spellRaw(spec)
 	case len(spec.DataDisks) > 0:
 		// With no layout, CCE gives the first data disk to the runtime.
 		spec.DataDisks[0].Usage = model.UsageRuntime
@@ -135,7 +136,7 @@ func counterparts(spec, live model.Spec) []model.Disk {
 	} {
 		for i, disk := range spec.DataDisks {
 			for j, l := range live.DataDisks {
-				purpose := byHand || disk.Usage == l.Usage && disk.MountPath == l.MountPath
+				purpose := byHand || onRuntime(disk) == onRuntime(l) && disk.MountPath == l.MountPath
 				size := optional.Value(disk.SizeGiB) == optional.Value(l.SizeGiB) && cmp.Or(disk.Type, l.Type) == l.Type
 				if found[i].SizeGiB == nil && !taken[j] && (i == j || !same.place) && (purpose || !same.purpose) && (size || !same.size) {
 					found[i], taken[j] = l.Disk, true

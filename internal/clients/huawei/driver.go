@@ -153,7 +153,8 @@ func (d *adapter) List(ctx context.Context, clusterID string) ([]driver.Pool, er
 			spec := p.spec(clusterID)
 			secrets := append(d.secrets(), spec.Secrets()...)
 			pools = append(pools, driver.Pool{
-				Spec: spec, Status: p.status(secrets), State: p.state(), ProtectedNodes: p.protectedNodes(), Native: native{nodePool: p},
+				Spec: spec, Status: p.status(secrets), State: p.state(), ProtectedNodes: p.protectedNodes(),
+				Unmodelled: p.unmodelled(), Native: native{nodePool: p},
 			})
 		}
 	}

@@ -31,7 +31,28 @@ func mountSpaces(path string) []model.HuaweiStorageSpace {
 	return []model.HuaweiStorageSpace{{Name: "user", Percent: 100, MountPath: path}}
 }
 
-func raw(disk model.DataDisk) bool { return disk.Usage == "" && disk.MountPath == "" }
+func onRuntime(disk model.DataDisk) bool { return disk.Usage == model.UsageRuntime }
+
+func raw(disk model.DataDisk) bool { return !onRuntime(disk) && disk.MountPath == "" }
+
+// firstDiskIsOpen reports whether the spec leaves it to CCE's default, the runtime, what its first data disk is for.
+func firstDiskIsOpen(spec model.Spec) bool {
+	disks := spec.DataDisks
+	return spec.Huawei.Storage == nil && len(disks) > 0 && disks[0].Usage == "" && disks[0].MountPath == "" && !slices.ContainsFunc(disks, onRuntime)
+}
+
+// spellRaw writes usage Raw exactly where leaving it out would mean something
+// else. A successor, which is normalized as a new pool, then keeps its layout.
+func spellRaw(spec *model.Spec) {
+	for i := range spec.DataDisks {
+		if raw(spec.DataDisks[i]) {
+			spec.DataDisks[i].Usage = ""
+		}
+	}
+	if firstDiskIsOpen(*spec) {
+		spec.DataDisks[0].Usage = model.UsageRaw
+	}
+}
 
 // layoutOf gives each disk in use a selector and a group, in the disks' order.
 func layoutOf(disks []model.DataDisk) *model.HuaweiStorage {
@@ -41,11 +62,11 @@ func layoutOf(disks []model.DataDisk) *model.HuaweiStorage {
 		layout.Selectors = append(layout.Selectors, selector)
 		layout.Groups = append(layout.Groups, model.HuaweiStorageGroup{Name: group, Selectors: []string{name}, Spaces: spaces})
 	}
-	if !slices.ContainsFunc(disks, func(d model.DataDisk) bool { return d.Usage == model.UsageRuntime }) {
+	if !slices.ContainsFunc(disks, onRuntime) {
 		add(managedSelector, model.HuaweiStorageSelector{Source: sourceSystem}, managedGroup, sharedSpaces)
 	}
 	for i, disk := range disks {
-		if disk.Usage == model.UsageRuntime {
+		if onRuntime(disk) {
 			add(managedSelector, selectorOf(disk, disks), managedGroup, classicSpaces)
 		} else if disk.MountPath != "" {
 			add(fmt.Sprintf("disk%d", i), selectorOf(disk, disks), fmt.Sprintf("vgdisk%d", i), mountSpaces(disk.MountPath))

@@ -29,6 +29,10 @@ func normalize(original model.Spec, existing *model.Spec) model.Spec {
 		takeLiveSpelling(&spec, live)
 	}
 	spec.Scripts = model.Scripts{PreInstall: unlessNoScript(spec.Scripts.PreInstall), PostInstall: unlessNoScript(spec.Scripts.PostInstall)}
+	// A pool whose runtime is on the system disk keeps it there.
+	if firstDiskIsOpen(spec) && (existing == nil || live.Huawei.Storage != nil || slices.ContainsFunc(live.DataDisks, onRuntime)) {
+		spec.DataDisks[0].Usage = model.UsageRuntime
+	}
 	normalizeDisks(&spec, live)
 	normalizeGroups(&spec, live)
 
@@ -109,6 +113,7 @@ func normalizeDisks(spec *model.Spec, live model.Spec) {
 		foldStorage(spec)
 	}
 	shieldRawDisks(spec.DataDisks)
+	spellRaw(spec)
 }
 
 func normalizeGroups(spec *model.Spec, live model.Spec) {

@@ -22,6 +22,11 @@ const (
 	policyRefresh = "refresh"
 	policyIgnore  = "ignore"
 	marketSpot    = "spot"
+
+	hardened       = "cybersecurity"
+	notHardened    = "null"
+	tokensRequired = "required"
+	restartNode    = "restartNode"
 )
 
 // cloudLabel reports whether CCE adds the label for itself.
@@ -88,15 +93,18 @@ func (p *nodePool) spec(clusterID string) model.Spec {
 func (p *nodePool) huaweiBlock() model.HuaweiSpec {
 	t, extend := &p.Spec.Template, &p.Spec.Template.Extend
 	h := model.HuaweiSpec{
-		Type:                 cmp.Or(p.Spec.Type, defaultType),
-		ServerGroupID:        p.Spec.NodeManagement.ServerGroup,
-		HostnameType:         cmp.Or(t.Hostname.Type, defaultHostnameType),
-		ContainerBaseSizeGiB: optional.Pointer(cmp.Or(optional.Value(extend.ContainerBaseSize), optional.Value(extend.DockerBaseSize))),
-		KubeReserved:         model.HuaweiReserved{CPUMillicores: extend.KubeCPU, MemoryMiB: extend.KubeMemory},
-		SystemReserved:       model.HuaweiReserved{CPUMillicores: extend.SystemCPU, MemoryMiB: extend.SystemMemory},
-		NICMultiqueue:        extend.NICMultiqueue,
-		NICThreshold:         extend.NICThreshold,
-		EnterpriseProjectID:  t.EnterpriseProjectID,
+		Type:                  cmp.Or(p.Spec.Type, defaultType),
+		ServerGroupID:         p.Spec.NodeManagement.ServerGroup,
+		HostnameType:          cmp.Or(t.Hostname.Type, defaultHostnameType),
+		ContainerBaseSizeGiB:  optional.Pointer(cmp.Or(optional.Value(extend.ContainerBaseSize), optional.Value(extend.DockerBaseSize))),
+		KubeReserved:          model.HuaweiReserved{CPUMillicores: extend.KubeCPU, MemoryMiB: extend.KubeMemory},
+		SystemReserved:        model.HuaweiReserved{CPUMillicores: extend.SystemCPU, MemoryMiB: extend.SystemMemory},
+		NICMultiqueue:         extend.NICMultiqueue,
+		NICThreshold:          extend.NICThreshold,
+		EnterpriseProjectID:   t.EnterpriseProjectID,
+		OSHardening:           optional.Pointer(optional.Value(extend.Hardening) == hardened),
+		RequireMetadataTokens: optional.Pointer(extend.MetadataTokens == tokensRequired),
+		AutoRepair:            optional.Pointer(p.Spec.RepairPolicy.Enable),
 	}
 	for _, group := range p.Spec.PodSecurityGroups {
 		h.PodSecurityGroupIDs = append(h.PodSecurityGroupIDs, group.ID)

@@ -14,6 +14,7 @@ const (
 	fieldImageID     model.Field = "imageID"
 	fieldKubeletArgs model.Field = "kubeletArgs"
 	fieldCooldown    model.Field = "huawei.scaleDownCooldownMinutes"
+	fieldHardening   model.Field = "huawei.osHardening"
 	fieldPriority    model.Field = "huawei.priority"
 	fieldScaleGroups model.Field = "huawei.scaleGroups"
 	fieldServerGroup model.Field = "huawei.serverGroupID"
@@ -80,7 +81,7 @@ func fields() supports {
 		"login.password":  {Name: "login.userPassword", Reach: newNodes, Note: "For root. Only a salted hash is sent."},
 
 		"dataDisks":              {Name: "dataVolumes, storage", Reach: newNodes},
-		"dataDisks[].usage":      {Name: "storage", Default: "the runtime shares the system disk", Reach: newNodes, Note: "The runtime gets 90% of the disk and the kubelet 10%."},
+		"dataDisks[].usage":      {Name: "storage", Default: "Runtime for the first disk if no other has it, or else Raw", Reach: newNodes, Note: "The runtime gets 90% of the disk and the kubelet 10%. With no such disk, both share the system disk."},
 		"dataDisks[].mountPath":  {Name: "storage", Reach: newNodes},
 		"dataDisks[].fileSystem": {Name: "storage", Default: "ext4", Reach: newNodes, Note: "Only ext4."},
 
@@ -120,6 +121,9 @@ func fields() supports {
 		"huawei.nicThreshold":                 {Name: "extendParam.nicThreshold", Reach: newPoolOnly},
 		"huawei.autoPay":                      {Name: "extendParam.isAutoPay", Default: "false", Reach: newPoolOnly, Note: "Without it, prepaid nodes wait until their order is paid."},
 		"huawei.enterpriseProjectID":          {Name: "serverEnterpriseProjectID", Default: "the cluster's", Reach: newNodes},
+		"huawei.osHardening":                  {Name: "extendParam.securityReinforcementType", Default: "false", Reach: newNodes, Note: "Only for " + defaultOS + "."},
+		"huawei.requireMetadataTokens":        {Name: "extendParam.serverMetadataHttpTokens", Default: "false", Reach: newPoolOnly},
+		"huawei.autoRepair":                   {Name: "repairPolicy", Default: "false", Reach: poolOnly, Note: "CCE restarts the node without draining it."},
 	}
 	maps.Copy(all, diskFields("systemDisk", "rootVolume", strconv.Itoa(defaultSystemGiB), "40 to 1024, or from 20 on Kubernetes 1.28 and later."))
 	maps.Copy(all, diskFields("dataDisks[]", "dataVolumes[]", "", "10 to 32768. The first disk and the runtime's need 20."))

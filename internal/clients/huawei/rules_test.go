@@ -26,10 +26,11 @@ func TestValidate(t *testing.T) {
 	)
 	// Each spec, and the paths of its faults.
 	for spec, want := range map[string]string{
-		`"name":"web_pool"`:               "name",
-		`"runtime":{"version":"1.6"}`:     "runtime.version",
-		`"tencent":{"cooldownSeconds":5}`: "tencent.cooldownSeconds",
-		`"network":{"zones":["random"]}`:  "network.zones",
+		`"name":"web_pool"`:                                 "name",
+		`"runtime":{"version":"1.6"}`:                       "runtime.version",
+		`"tencent":{"cooldownSeconds":5}`:                   "tencent.cooldownSeconds",
+		`"os":"Ubuntu 22.04","huawei":{"osHardening":true}`: "huawei.osHardening",
+		`"network":{"zones":["random"]}`:                    "network.zones",
 
 		autoscaled + "," + types + zone: "",
 		types + zone:                    "machine.instanceTypes",
@@ -98,7 +99,7 @@ func TestNormalizeDataDisks(t *testing.T) {
 		},
 		"NewTypeDropsTheOldRates": {
 			disks: `{"type":"SSD","sizeGiB":100,"encrypted":false}`, live: `{"type":"ESSD2","iops":5000,"sizeGiB":100,"encrypted":true,"kmsKeyID":"k"}`,
-			want: `{"type":"SSD","sizeGiB":100,"encrypted":false}`,
+			want: `{"type":"SSD","sizeGiB":100,"encrypted":false,"usage":"Raw"}`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/internal/sim/simtest"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 )
 
 // managed is one pool, kept by a Client in a simulator.
@@ -69,6 +70,28 @@ func (m *managed) apply(edit func(*nodepool.Spec)) nodepool.Plan {
 func (m *managed) pool() sim.Pool {
 	pool, _ := m.cloud.Pool(m.req.Record.PoolID)
 	return pool
+}
+
+// live reads the cluster's only pool.
+func (m *managed) live() driver.Pool {
+	m.Helper()
+	pools, err := m.driver.List(m.Context(), m.req.Spec.ClusterID)
+	if err != nil || len(pools) != 1 {
+		m.Fatalf("got %d pools and %v, want one", len(pools), err)
+	}
+	return pools[0]
+}
+
+// succeed moves to a successor pool.
+func (m *managed) succeed() {
+	m.Helper()
+	before := m.req.Record.PoolID
+	m.apply(func(s *nodepool.Spec) {
+		s.Machine.InstanceTypes, s.UpdateStrategy.Type, s.Drain = []string{sim.HuaweiLargeType}, nodepool.RollingUpdate, &nodepool.Drain{Skip: new(true)}
+	})
+	if m.req.Record.PoolID == before {
+		m.Fatal("no successor was made")
+	}
 }
 
 // spread makes a pool of two types in two zones, with nodes in more than one scale group.
@@ -130,6 +153,23 @@ func TestUnknownKubeletSettingIsReported(t *testing.T) {
 			m.Errorf("got %v, want a refusal that names the setting", err)
 		}
 	})
+}
+
+func TestFirstDataDiskHoldsTheRuntimeUnlessRaw(t *testing.T) {
+	for usage, want := range map[nodepool.DiskUsage]string{"": sourceDisks, nodepool.UsageRaw: sourceSystem} {
+		onBothSides(t, func(m *managed) {
+			runtimeOn := func() string { return m.live().Native.(native).Spec.Template.Storage.Selectors[0].Source }
+			m.apply(func(s *nodepool.Spec) {
+				s.Scaling.Replicas, s.DataDisks = new(0), []nodepool.DataDisk{{Disk: nodepool.Disk{SizeGiB: new(100)}, Usage: usage}}
+			})
+			equal(m.T, "the new pool's runtime disk", runtimeOn(), want)
+
+			m.apply(func(s *nodepool.Spec) { s.DataDisks[0].Usage = "" })
+			equal(m.T, "writes", len(m.cloud.Writes()), 1)
+			m.succeed()
+			equal(m.T, "the successor's runtime disk", runtimeOn(), want)
+		})
+	}
 }
 
 func TestPortableManifestNeedsNoOSOrZone(t *testing.T) {

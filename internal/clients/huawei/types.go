@@ -28,7 +28,7 @@ type poolSpec struct {
 	SecurityGroups    []string        `json:"customSecurityGroups,omitempty"`
 	PodSecurityGroups []securityGroup `json:"podSecurityGroups,omitempty"`
 	ScaleGroups       []scaleGroup    `json:"extensionScaleGroups,omitempty"`
-	RepairPolicy      json.RawMessage `json:"repairPolicy,omitempty"`
+	RepairPolicy      repairPolicy    `json:"repairPolicy,omitzero"`
 	policies
 }
 
@@ -46,6 +46,11 @@ type autoscaling struct {
 	Priority             int             `json:"priority"`
 	UnneededTime         json.RawMessage `json:"scaleDownUnneededTime,omitempty"`
 	UtilizationThreshold json.RawMessage `json:"scaleDownUtilizationThreshold,omitempty"`
+}
+
+type repairPolicy struct {
+	Enable bool   `json:"enable"`
+	Policy string `json:"policy,omitempty"`
 }
 
 type nodeManagement struct {
@@ -97,6 +102,7 @@ type template struct {
 	WaitPostInstall       bool              `json:"waitPostInstallFinish,omitempty"`
 	Configurations        []component       `json:"configurationsOverride,omitempty"`
 	Extend                extendParam       `json:"extendParam,omitzero"`
+	unmodelledTemplate
 }
 
 type login struct {
@@ -225,7 +231,9 @@ type extendParam struct {
 	Periods           int    `json:"periodNum,omitempty"`
 	AutoRenew         string `json:"isAutoRenew,omitempty"`
 	AutoPay           string `json:"isAutoPay,omitempty"`
+	MetadataTokens    string `json:"serverMetadataHttpTokens,omitempty"`
 	mutableParam
+	unmodelledParam
 }
 
 // mutableParam is the part of extendParam that an update takes. A pointer to "" clears a member.
@@ -235,6 +243,7 @@ type mutableParam struct {
 	ImageID     *string `json:"alpha.cce/NodeImageID,omitempty"`
 	Agency      *string `json:"agency_name,omitempty"`
 	SpotPrice   *string `json:"spotPrice,omitempty"`
+	Hardening   *string `json:"securityReinforcementType,omitempty"`
 	Monitoring  *bool   `json:"enabledCESMonitoring,omitempty"`
 }
 
@@ -283,7 +292,7 @@ type specUpdate struct {
 	NodeManagement *nodeManagement `json:"nodeManagementUpdate,omitempty"`
 	SecurityGroups []string        `json:"customSecurityGroups,omitzero"`
 	ScaleGroups    []scaleGroup    `json:"extensionScaleGroups,omitzero"`
-	RepairPolicy   json.RawMessage `json:"repairPolicy,omitempty"`
+	RepairPolicy   *repairPolicy   `json:"repairPolicy,omitempty"`
 	policies
 }
 

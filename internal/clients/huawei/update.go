@@ -96,7 +96,7 @@ func (n native) baseUpdate(target model.Spec) poolUpdate {
 			IgnoreCount:  true,
 			Template:     t,
 			Autoscaling:  autoscalingOf(target, n.Spec.Autoscaling),
-			RepairPolicy: n.Spec.RepairPolicy,
+			RepairPolicy: optional.Pointer(n.Spec.RepairPolicy),
 			policies:     policiesOf(target.UpdateRunningNodes),
 		},
 	}
@@ -117,6 +117,9 @@ func (n native) addChanges(s *specUpdate, target model.Spec, fields []model.Fiel
 	}
 	if changed("network.securityGroupIDs") {
 		s.SecurityGroups = target.Network.SecurityGroupIDs
+	}
+	if changed("huawei.autoRepair") {
+		s.RepairPolicy = new(repairOf(target))
 	}
 	if changed(fieldServerGroup) {
 		s.NodeManagement = &nodeManagement{target.Huawei.ServerGroupID}
@@ -146,7 +149,7 @@ func (n native) addChanges(s *specUpdate, target model.Spec, fields []model.Fiel
 	if changed("huawei.enterpriseProjectID") {
 		t.EnterpriseProjectID = target.Huawei.EnterpriseProjectID
 	}
-	if changed("os", fieldImageID, "scripts", "nodeRole", model.FieldSpot) {
+	if changed("os", fieldImageID, "scripts", "nodeRole", model.FieldSpot, fieldHardening) {
 		t.Extend = mutableParamOf(target, live.Extend.mutableParam)
 	}
 	if !changed(model.FieldKeyPair, model.FieldPassword) {

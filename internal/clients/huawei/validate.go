@@ -186,6 +186,9 @@ func (v *validator) software(spec model.Spec) {
 	if n := encodedLength(len(spec.Scripts.PreInstall)) + encodedLength(len(spec.Scripts.PostInstall)); n > maxScriptLength {
 		v.Add("scripts", "on CCE, both together must have at most %d characters in base64, not %d", maxScriptLength, n)
 	}
+	if optional.Value(spec.Huawei.OSHardening) && cmp.Or(spec.OS, defaultOS) != defaultOS {
+		v.Add(string(fieldHardening), "CCE hardens only %s: keep that OS, or set this to false", defaultOS)
+	}
 	v.within("maxPods", spec.MaxPods, 16, 256)
 	v.within("huawei.containerBaseSizeGiB", optional.Pointer(optional.Value(spec.Huawei.ContainerBaseSizeGiB)), 10, 500)
 	v.atMost(string(fieldKubeletArgs), len(spec.KubeletArgs), maxKubeletArgs)

@@ -27,7 +27,7 @@ func (v *validator) disks(spec model.Spec, create bool) {
 	}
 	for i, disk := range spec.DataDisks {
 		path, smallest := fmt.Sprintf("dataDisks[%d]", i), 10
-		if i == 0 || disk.Usage != "" {
+		if i == 0 || onRuntime(disk) {
 			smallest = 20
 		}
 		v.within(path+".sizeGiB", disk.SizeGiB, smallest, 32768)
@@ -37,9 +37,9 @@ func (v *validator) disks(spec model.Spec, create bool) {
 		case disk.FileSystem != "ext4":
 			v.Add(path+".fileSystem", "CCE formats disks only as ext4")
 		case raw(disk):
-			v.Add(path+".fileSystem", "needs usage or mountPath: CCE formats no other disk")
+			v.Add(path+".fileSystem", "needs usage Runtime or mountPath: CCE formats no other disk")
 		}
-		if spec.Huawei.Storage != nil && !raw(disk) {
+		if spec.Huawei.Storage != nil && (disk.Usage != "" || disk.MountPath != "") {
 			v.Add(path, "set usage and mountPath or huawei.storage, not both")
 		}
 	}

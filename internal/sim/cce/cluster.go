@@ -84,7 +84,7 @@ func (s *Service) AddPool(cl *world.Cluster, spec world.ConsolePool) (*world.Poo
 		t.DataVolumes = append(t.DataVolumes, volume{Volumetype: "SSD", Size: 200})
 	}
 	if spec.Unmodelled {
-		in.Spec.RepairPolicy = &nodePoolRepairPolicy{Enable: true, Policy: "restartNode"}
+		t.NodeNameTemplate = &nodeNameTemplate{NodeNamePrefix: "team"}
 	}
 	return call{World: s.w, cluster: cl}.newPool(in)
 }

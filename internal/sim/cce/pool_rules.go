@@ -51,6 +51,7 @@ func (c call) complete(s, old *nodePoolSpec) error {
 		world.OneOf("userTagsPolicyOnExistingNodes", s.UserTagsPolicyOnExistingNodes, refresh, "ignore"),
 		world.OneOf("hostnameConfig.type", t.HostnameConfig.Type, "privateIp", "cceNodeName"),
 		world.OneOf("runtime.name", t.Runtime.Name, "docker", "containerd"),
+		world.Require(!world.Value(s.RepairPolicy).Enable || s.RepairPolicy.Policy == "restartNode", "repairPolicy.policy must be restartNode"),
 		world.Between("the number of initializedConditions", len(t.InitializedConditions), 0, 2),
 		completeOS(t, world.Value(old).NodeTemplate.OS), completeLogin(&t.Login), completeAutoscaling(&s.Autoscaling), c.completeNetwork(s),
 		completeExtendParam(&t.ExtendParam), checkBilling(t), completeStorage(s), c.checkGroups(s, world.Value(old).ExtensionScaleGroups),
@@ -65,7 +66,12 @@ func (c call) defaultRuntime() string {
 }
 
 func completeOS(t *nodeTemplate, current string) (err error) {
+	if t.ExtendParam.SecurityReinforcementType == "null" {
+		t.ExtendParam.SecurityReinforcementType = ""
+	}
 	switch image := t.ExtendParam.NodeImageID; {
+	case t.ExtendParam.SecurityReinforcementType != "" && cmp.Or(t.OS, OS) != OS:
+		return refuse(codeInvalid, "only %s can be hardened", OS)
 	case image != "" && image != CustomImage:
 		return refuse(codeInvalid, "the image %q does not exist", image)
 	case t.OS == "" && image == "":
@@ -138,6 +144,8 @@ func completeExtendParam(e *nodeExtendParam) error {
 	_, preErr := base64.StdEncoding.DecodeString(e.PreInstall)
 	_, postErr := base64.StdEncoding.DecodeString(e.PostInstall)
 	return world.First(
+		world.OneOf("securityReinforcementType", e.SecurityReinforcementType, "", "cybersecurity"),
+		world.OneOf("serverMetadataHttpTokens", e.ServerMetadataHTTPTokens, "", "optional", "required"),
 		world.Between("maxPods", e.MaxPods, 16, 256),
 		world.Between("containerBaseSize", cmp.Or(e.ContainerBaseSize, e.DockerBaseSize, 10), 10, 500),
 		world.Require(preErr == nil && postErr == nil, "preInstall and postInstall must be base64"),

@@ -153,7 +153,9 @@ func (c call) editTemplate(t *nodeTemplate, u nodeSpecUpdate) {
 	world.Set(&t.PublicIP, u.PublicIP)
 	world.Set(&t.ServerEnterpriseProjectID, u.ServerEnterpriseProjectID)
 	world.Set(&t.WaitPostInstallFinish, u.WaitPostInstallFinish)
-	world.Set(&t.ExtendParam.SecurityReinforcementType, u.SecurityReinforcementType)
+	// An empty value keeps the hardening, and only "null" ends it.
+	u.ExtendParam.SecurityReinforcementType = new(cmp.Or(
+		world.Value(u.ExtendParam.SecurityReinforcementType), world.Value(u.SecurityReinforcementType), t.ExtendParam.SecurityReinforcementType))
 	for _, text := range []**string{&u.ExtendParam.PreInstall, &u.ExtendParam.PostInstall, &u.ExtendParam.NodeImageID, &u.ExtendParam.AgencyName} {
 		if !c.Clears() && world.Value(*text) == "" {
 			*text = nil

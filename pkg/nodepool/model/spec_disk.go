@@ -49,7 +49,8 @@ type Disk struct {
 }
 
 // DataDisk is a disk beside the system disk. With neither usage nor mountPath
-// it is attached raw.
+// it is attached raw, except that a new CCE pool gives its first disk to the
+// runtime if no other has that usage.
 //
 // +kubebuilder:object:generate=true
 // +kubebuilder:validation:XValidation:rule="has(self.sizeGiB)",message="is required",fieldPath=".sizeGiB"
@@ -57,7 +58,7 @@ type Disk struct {
 type DataDisk struct {
 	Disk `json:",inline"`
 
-	// Usage Runtime puts container images and layers on this disk.
+	// Usage Runtime puts container images and layers on this disk. Raw leaves it unformatted.
 	Usage DiskUsage `json:"usage,omitempty"`
 
 	// MountPath formats the disk and mounts it there.
@@ -74,12 +75,17 @@ type DataDisk struct {
 	Tencent TencentDisk `json:"tencent,omitzero" pool:"cloud"`
 }
 
-// DiskUsage is a purpose for which the cloud formats and mounts a disk.
-// +kubebuilder:validation:Enum=Runtime
+// DiskUsage says what the cloud does with a disk.
+// +kubebuilder:validation:Enum=Runtime;Raw
 type DiskUsage string
 
-// UsageRuntime holds the container runtime's data.
-const UsageRuntime DiskUsage = "Runtime"
+// The usages of a data disk.
+const (
+	// UsageRuntime holds the container runtime's data.
+	UsageRuntime DiskUsage = "Runtime"
+	// UsageRaw is attached, and neither formatted nor mounted.
+	UsageRaw DiskUsage = "Raw"
+)
 
 // DiskTypes points to every disk type in the spec, so that a caller can translate them.
 func (s *Spec) DiskTypes() []*DiskType {

@@ -74,6 +74,15 @@ type HuaweiSpec struct {
 	// EnterpriseProjectID is the enterprise project of the servers.
 	// +kubebuilder:validation:MaxLength=64
 	EnterpriseProjectID string `json:"enterpriseProjectID,omitempty" pool:"noroll"`
+
+	// OSHardening hardens Huawei Cloud EulerOS 2.0 to level 3 of China's MLPS 2.0.
+	OSHardening *bool `json:"osHardening,omitempty"`
+
+	// RequireMetadataTokens makes the servers' metadata service refuse requests without a token.
+	RequireMetadataTokens *bool `json:"requireMetadataTokens,omitempty"`
+
+	// AutoRepair lets CCE restart a node whose system or Kubernetes components have failed.
+	AutoRepair *bool `json:"autoRepair,omitempty"`
 }
 
 // HuaweiReserved is node capacity that pods cannot use.

@@ -181,8 +181,8 @@ func (v *validator) dataDisks(disks []DataDisk) {
 		if d.SizeGiB == nil {
 			v.Add(path+".sizeGiB", "is required")
 		}
-		v.oneOf(path+".usage", string(d.Usage), "Runtime")
-		if d.Usage != "" && slices.ContainsFunc(earlier, func(e DataDisk) bool { return e.Usage == d.Usage }) {
+		v.oneOf(path+".usage", string(d.Usage), "Runtime", "Raw")
+		if d.Usage == UsageRuntime && slices.ContainsFunc(earlier, func(e DataDisk) bool { return e.Usage == d.Usage }) {
 			v.Add(path+".usage", "only one disk can have usage Runtime")
 		}
 		switch {
