@@ -48,7 +48,7 @@ func (d Description) mergeDataDisks(claimed []api.DataDisk) []model.DataDisk {
 	disks := slices.Clone(d.ForProvider.DataDisks)
 	for _, c := range claimed {
 		i := slices.IndexFunc(d.ForProvider.DataDisks, func(p model.DataDisk) bool {
-			return (c.Usage != "" || c.MountPath != "") && c.Usage == p.Usage && c.MountPath == p.MountPath
+			return (c.Usage == model.UsageRuntime || c.MountPath != "") && c.Usage == p.Usage && c.MountPath == p.MountPath
 		})
 		if i < 0 {
 			i = len(disks)

@@ -25,7 +25,7 @@ func runtimeDir(spec model.Spec) string {
 	return ""
 }
 
-func isRaw(disk model.DataDisk) bool { return disk.Usage == "" && disk.MountPath == "" }
+func isRaw(disk model.DataDisk) bool { return !onRuntime(disk) && disk.MountPath == "" }
 
 func onRuntime(disk model.DataDisk) bool { return disk.Usage == model.UsageRuntime }
 
