@@ -181,9 +181,10 @@ spec:
                           type: string
                         usage:
                           description: Usage Runtime puts container images and layers
-                            on this disk.
+                            on this disk. Raw leaves it unformatted.
                           enum:
                           - Runtime
+                          - Raw
                           type: string
                       type: object
                       x-kubernetes-validations:

@@ -122,7 +122,8 @@ spec:
                     items:
                       description: |-
                         DataDisk is a disk beside the system disk. With neither usage nor mountPath
-                        it is attached raw.
+                        it is attached raw, except that a new CCE pool gives its first disk to the
+                        runtime if no other has that usage.
                       properties:
                         encrypted:
                           description: Encrypted encrypts the disk.
@@ -207,9 +208,10 @@ spec:
                           type: string
                         usage:
                           description: Usage Runtime puts container images and layers
-                            on this disk.
+                            on this disk. Raw leaves it unformatted.
                           enum:
                           - Runtime
+                          - Raw
                           type: string
                       type: object
                       x-kubernetes-validations:
@@ -308,6 +310,10 @@ spec:
                         description: AutoPay pays a prepaid pool's orders from the
                           account's balance.
                         type: boolean
+                      autoRepair:
+                        description: AutoRepair lets CCE restart a node whose system
+                          or Kubernetes components have failed.
+                        type: boolean
                       containerBaseSizeGiB:
                         description: ContainerBaseSizeGiB limits the disk space of
                           each container.
@@ -363,6 +369,10 @@ spec:
                           network cards bound ahead of need, such as 0.3:0.6.
                         maxLength: 32
                         type: string
+                      osHardening:
+                        description: OSHardening hardens Huawei Cloud EulerOS 2.0
+                          to level 3 of China's MLPS 2.0.
+                        type: boolean
                       podSecurityGroupIDs:
                         description: PodSecurityGroupIDs are the pods' security groups
                           in a Turbo cluster.
@@ -381,6 +391,10 @@ spec:
                         maximum: 2147483647
                         minimum: 0
                         type: integer
+                      requireMetadataTokens:
+                        description: RequireMetadataTokens makes the servers' metadata
+                          service refuse requests without a token.
+                        type: boolean
                       scaleDownCooldownMinutes:
                         description: ScaleDownCooldownMinutes is how long the autoscaler
                           keeps a new node.

@@ -103,6 +103,7 @@ spec:
                         on this disk.
                       enum:
                       - Runtime
+                      - Raw
                       type: string
                   type: object
                   x-kubernetes-validations:
