@@ -19,6 +19,9 @@ type ClusterSpec struct {
 	NoAutoscaler bool
 	// NoTurbo makes a standard CCE cluster, which has no pod security groups.
 	NoTurbo bool
+	// OlderBuild makes a CCE cluster of a region that lags: an update always sets
+	// the node count, and a pool shows no count of active nodes and no prepaid period.
+	OlderBuild bool
 	// PublicEndpoint gives the API server a public address, and NoPrivateEndpoint takes TKE's private one away.
 	PublicEndpoint, NoPrivateEndpoint bool
 }
