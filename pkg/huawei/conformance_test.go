@@ -69,7 +69,7 @@ func TestCredentialsReachTheCluster(t *testing.T) {
 		"WebIdentityThenAgency": {WebIdentity: web, Role: agency},
 	} {
 		t.Run(name, func(t *testing.T) {
-			cloud := simtest.New(t, sim.Options{})
+			cloud := simtest.New(t, sim.Options{Alternate: true}) // That side demands more.
 			cloud.AddKey(sim.Key{ID: "brief", Secret: "brief-secret", Token: "brief-token"})
 			account := demoAccount(cloud)
 			account.Credentials = credentials

@@ -139,7 +139,7 @@ func (d *adapter) Autoscaler(ctx context.Context, clusterID string) (driver.Auto
 	const operation = "ListAddonInstances"
 	var reply list[addon]
 	err := d.inProject(ctx, addons, "/api/v3/addons", call{
-		operation: operation, method: http.MethodGet, query: url.Values{"cluster_id": {clusterID}, "addon_template_name": {autoscalerAddon}},
+		operation: operation, method: http.MethodGet, query: url.Values{"cluster_id": {clusterID}},
 		read: reply.read(func(a *addon) string { return a.Metadata.UID }),
 	})
 	if err != nil && !notFound(err) {
@@ -151,9 +151,9 @@ func (d *adapter) Autoscaler(ctx context.Context, clusterID string) (driver.Auto
 		return driver.Autoscaler{State: driver.AutoscalerMissing}, d.explainAbsence(ctx, clusterID, err)
 	}
 	live := reply.Items[i]
-	var c *custom
+	var c custom
 	// A write without the live values would reset them.
-	if json.Unmarshal(live.Spec.Values["custom"], &c) != nil || c == nil {
+	if given := live.Spec.Values["custom"]; textOf(given) == "" || decodeLoosely(given, &c) != nil {
 		return driver.Autoscaler{}, refuse(driver.ErrOutcomeUnknown, operation, "the add-on's values.custom is missing or unreadable")
 	}
 	return driver.Autoscaler{

@@ -124,7 +124,7 @@ func (l *list[T]) read(id func(*T) string) func([]byte, http.Header) bool {
 		}
 		// Go servers write an empty list as null. A reply that has no items at all proves nothing.
 		var members struct{ Items json.RawMessage }
-		return l.Items != nil || l.Kind == "List" && json.Unmarshal(body, &members) == nil && members.Items != nil
+		return l.Items != nil || (l.Kind == "List" || l.Kind == "Addon") && json.Unmarshal(body, &members) == nil && members.Items != nil
 	}
 }
 
@@ -135,7 +135,7 @@ func (d *adapter) List(ctx context.Context, clusterID string) ([]driver.Pool, er
 		// Without these, conditions cover one scale group and a failed delete reads as one in progress.
 		query: url.Values{"advanceStatus": {"true"}, "errorStatus": {"true"}},
 		read: reply.read(func(p *nodePool) string {
-			if t := &p.Spec.Template; p.Metadata.UID != defaultPool && t.Flavor == "" && t.Labels == nil {
+			if t := &p.Spec.Template; p.Metadata.UID != defaultPool && t.Flavor == "" && t.Labels == nil && len(p.Spec.ScaleGroups) == 0 {
 				return "" // A pool without its template would read as unmarked.
 			}
 			return p.Metadata.UID
@@ -147,6 +147,7 @@ func (d *adapter) List(ctx context.Context, clusterID string) ([]driver.Pool, er
 	if err != nil {
 		return nil, err
 	}
+	d.countActive(ctx, clusterID, reply.Items)
 	pools := make([]driver.Pool, 0, len(reply.Items))
 	for i := range reply.Items {
 		if p := &reply.Items[i]; p.Metadata.UID != defaultPool {

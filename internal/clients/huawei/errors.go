@@ -31,11 +31,15 @@ var kindByCode = map[string]error{
 	"CCE.01400012": driver.ErrQuota, // public addresses
 	"CCE.01400013": driver.ErrQuota, // disks
 	"CCE.01400014": driver.ErrQuota, // the cluster's node limit
+	"CCE.01400019": driver.ErrQuota, // the account's other resources
+	"CCE.01400020": driver.ErrQuota, // the VPC's resources
 	"CCE.01400021": driver.ErrQuota, // flavor sold out
 	"CCE.01400022": driver.ErrQuota, // disk type sold out
 	"CCE_CM.0021":  driver.ErrQuota, // flavor short in the zone
 	"CCE.01400023": driver.ErrBusy,  // the cluster is scaling
 	"CCE.01403003": driver.ErrBusy,  // the pool's state
+	"CCE.01403004": driver.ErrBusy,  // a conflict of states
+	"CCE.01403005": driver.ErrBusy,  // another one
 	"CCE.01403006": driver.ErrBusy,  // a node's state
 	"CCE.01403009": driver.ErrBusy,  // the cluster's state
 	"CCE.01429002": driver.ErrBusy,  // one resource is locked, which need not slow the account
@@ -115,7 +119,10 @@ func kindByStatus(status int, code string, c call) error {
 	return driver.ErrOutcomeUnknown
 }
 
-func isNotFoundCode(code string) bool { return code == codeNotFound || code == codeNotFoundAlias }
+// isNotFoundCode knows the code of each part of CCE. Add-ons use the family 03.
+func isNotFoundCode(code string) bool {
+	return code == codeNotFound || code == codeNotFoundAlias || code == "CCE.02404001" || code == "CCE.03404001"
+}
 
 // notFound reports whether CCE itself, not its gateway, said that something is missing.
 func notFound(err error) bool {

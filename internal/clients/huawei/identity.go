@@ -2,6 +2,7 @@ package huawei
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -40,11 +41,31 @@ func (d *adapter) keySource() keySource {
 		if err != nil {
 			return wire.Keys{}, err
 		}
-		return d.temporaryKeys(ctx, base, "CreateTemporaryAccessKeyByAgency", keyIdentity{
-			Methods: []string{"assume_role"},
-			Agency:  agency{Name: c.Role.Name, Domain: c.Role.DomainName, Seconds: keySeconds},
-		})
+		return d.assumeAgency(ctx, base)
 	}).Get
+}
+
+// assumeAgency names the caller's domain only if IAM refuses without it, since the lookup needs a right of its own.
+func (d *adapter) assumeAgency(ctx context.Context, base wire.Keys) (wire.Keys, error) {
+	const operation = "CreateTemporaryAccessKeyByAgency"
+	role := d.account.Credentials.Role
+	identity := keyIdentity{Methods: []string{"assume_role"}, Agency: agency{Name: role.Name, Domain: role.DomainName, Seconds: keySeconds}}
+	keys, err := d.temporaryKeys(ctx, base, operation, identity, nil)
+	if errors.Is(err, driver.ErrDenied) {
+		if header := d.domainHeader(ctx, base); header != nil {
+			return d.temporaryKeys(ctx, base, operation, identity, header)
+		}
+	}
+	return keys, err
+}
+
+// domainHeader names the keys' account, as Huawei's SDK does to global services. It is nil if IAM will not say.
+func (d *adapter) domainHeader(ctx context.Context, keys wire.Keys) map[string]string {
+	projects, err := d.projectsOf(ctx, keys, url.Values{"name": {d.account.Region}})
+	if err != nil || len(projects) == 0 || !model.ValidID(projects[0].Domain) {
+		return nil
+	}
+	return map[string]string{"X-Domain-Id": projects[0].Domain}
 }
 
 type keyIdentity struct {
@@ -99,10 +120,10 @@ func (d *adapter) exchangeToken(ctx context.Context) (wire.Keys, error) {
 	return d.temporaryKeys(ctx, wire.Keys{}, "CreateTemporaryAccessKeyByToken", keyIdentity{
 		Methods: []string{"token"},
 		Token:   token{ID: iamToken, Seconds: keySeconds},
-	})
+	}, nil)
 }
 
-func (d *adapter) temporaryKeys(ctx context.Context, base wire.Keys, operation string, identity keyIdentity) (wire.Keys, error) {
+func (d *adapter) temporaryKeys(ctx context.Context, base wire.Keys, operation string, identity keyIdentity, header map[string]string) (wire.Keys, error) {
 	var reply struct {
 		Credential struct {
 			ID      string       `json:"access"`
@@ -114,6 +135,7 @@ func (d *adapter) temporaryKeys(ctx context.Context, base wire.Keys, operation s
 	keys := &reply.Credential
 	err := d.doAs(ctx, base, call{
 		operation: operation, service: iam, method: http.MethodPost, path: "/v3.0/OS-CREDENTIAL/securitytokens",
+		header:  header,
 		body:    authRequest{auth{Identity: identity}},
 		secrets: []string{identity.Token.ID},
 		read:    into(&reply, func() bool { return keys.ID != "" && keys.Secret != "" && keys.Token != "" && !keys.Expires.IsZero() }),
@@ -172,15 +194,24 @@ func (d *adapter) checkProject(ctx context.Context) error {
 }
 
 type project struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Domain string `json:"domain_id"`
 }
 
 func (d *adapter) projects(ctx context.Context, query url.Values) ([]project, error) {
+	keys, err := d.keys(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return d.projectsOf(ctx, keys, query)
+}
+
+func (d *adapter) projectsOf(ctx context.Context, keys wire.Keys, query url.Values) ([]project, error) {
 	var reply struct {
 		Projects []project `json:"projects"`
 	}
-	err := d.do(ctx, call{
+	err := d.doAs(ctx, keys, call{
 		operation: opListProjects, service: iam, method: http.MethodGet, path: "/v3/projects", query: query,
 		read: into(&reply, func() bool { return reply.Projects != nil }),
 	})

@@ -79,6 +79,10 @@ func takeLiveSpelling(spec *model.Spec, live model.Spec) {
 			spec.KubeletArgs[name] = liveText
 		}
 	}
+	if spec.Billing.Prepaid != nil && live.Billing.Prepaid != nil && live.Billing.Prepaid.Months == 0 {
+		// CCE does not show the order's terms, so they are not known to differ.
+		spec.Billing.Prepaid, spec.Huawei.AutoPay = live.Billing.Prepaid.DeepCopy(), nil
+	}
 	// CCE may leave a 0 out of its replies.
 	zeroAsLive := func(amount **int, live *int) {
 		if optional.Value(*amount) == 0 && live == nil {

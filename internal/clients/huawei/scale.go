@@ -45,15 +45,25 @@ func (d *adapter) setBounds(ctx context.Context, pool driver.Pool, bounds *model
 	return d.put(ctx, pool, target, nil)
 }
 
-// CCE's reference calls desiredNodeCount the pool's total, and other clients
-// use it as the named groups' total. Naming every group that wants nodes makes the two equal.
-
+// scaleOut names every group that wants nodes. The count is the pool's total
+// by CCE's reference, and is then the named groups' total as well.
 func (d *adapter) scaleOut(ctx context.Context, pool driver.Pool, desired int) error {
-	groups := pool.Native.(native).wanting()
-	if !slices.Contains(groups, defaultGroup) {
-		groups = slices.Insert(groups, 0, defaultGroup)
+	live := pool.Native.(native)
+	groups := live.wanting()
+	if len(groups) == 0 {
+		groups = []string{live.firstGroup()}
 	}
 	return d.setCount(ctx, pool, desired, groups...)
+}
+
+// firstGroup is the default group or, if someone deleted that, the one that ranks highest.
+func (p *nodePool) firstGroup() string {
+	if p.Spec.Template.Flavor != "" || len(p.Spec.ScaleGroups) == 0 {
+		return defaultGroup
+	}
+	return slices.MinFunc(p.Spec.ScaleGroups, func(a, b scaleGroup) int {
+		return cmp.Or(cmp.Compare(b.Spec.Autoscaling.Priority, a.Spec.Autoscaling.Priority), cmp.Compare(a.Metadata.Name, b.Metadata.Name))
+	}).Metadata.Name
 }
 
 // scaleIn may name only one group, so while several want nodes it deletes one node at a time.
@@ -61,7 +71,7 @@ func (d *adapter) scaleIn(ctx context.Context, pool driver.Pool, desired int) er
 	live := pool.Native.(native)
 	groups := live.wanting()
 	if len(groups) <= 1 {
-		return d.setCount(ctx, pool, desired, cmp.Or(optional.First(groups), defaultGroup))
+		return d.setCount(ctx, pool, desired, cmp.Or(optional.First(groups), live.firstGroup()))
 	}
 	for _, group := range sortedGroups(live.Status.Groups) {
 		// Nodes that never came cannot be deleted. Read either way, this count removes no more than them.
@@ -113,6 +123,7 @@ type scaleRequest struct {
 		Groups  []string `json:"scaleGroups"`
 		Options struct {
 			Checking string `json:"scalableChecking"`
+			Policy   string `json:"scalePolicy,omitempty"`
 		} `json:"options"`
 	} `json:"spec"`
 }
@@ -122,6 +133,9 @@ func (d *adapter) setCount(ctx context.Context, pool driver.Pool, desired int, g
 	body.Spec.Desired, body.Spec.Groups = desired, groups
 	// CCE then keeps the target through a shortage, and reports the shortage in the pool's conditions.
 	body.Spec.Options.Checking = "async"
+	if len(groups) > 1 {
+		body.Spec.Options.Policy = "AZBalance" // The default is a group at random.
+	}
 	err := d.onPool(ctx, pool, call{operation: opScale, method: http.MethodPost, body: body}, "operation", "scale")
 	if e, ok := errors.AsType[*driver.CloudError](err); ok && errors.Is(e, driver.ErrRejected) && strings.Contains(e.Message, "No scale task needed") {
 		return nil

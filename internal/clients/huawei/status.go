@@ -2,6 +2,7 @@ package huawei
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -29,13 +30,39 @@ func (p *nodePool) state() driver.PoolState {
 	if p.Status.Phase == "Deleting" && !failed {
 		return driver.PoolDeleting
 	}
+	if p.unreadable != "" {
+		return driver.PoolPartial
+	}
 	return driver.PoolActive
+}
+
+// countActive asks the node list about pools that have nodes and show no count
+// of active ones, which can mean none or a build that does not count them.
+func (d *adapter) countActive(ctx context.Context, clusterID string, pools []nodePool) {
+	uncounted := func(p nodePool) bool {
+		return p.Status.Active == nil && len(p.Status.Groups) > 0 && p.Status.Current > p.Status.Creating
+	}
+	if !slices.ContainsFunc(pools, uncounted) {
+		return
+	}
+	nodes, _ := d.nodes(ctx, clusterID) // Without the list no node counts as ready, which is the safe side.
+	active := map[string]int{}
+	for _, n := range nodes {
+		if nodeStates[n.Status.Phase] == driver.NodeRunning {
+			active[n.poolID()]++
+		}
+	}
+	for i, p := range pools {
+		if uncounted(p) {
+			pools[i].Status.Active = new(min(active[p.Metadata.UID], p.Status.Current))
+		}
+	}
 }
 
 func (p *nodePool) status(secrets []string) model.Status {
 	s := &p.Status
 	ready := optional.Value(s.Active)
-	// Builds that know scale groups leave the count out only when it is 0. Older ones have none.
+	// Builds from before scale groups never have the count.
 	if s.Active == nil && len(s.Groups) == 0 {
 		ready = max(s.Current-s.Creating, 0)
 	}
@@ -55,7 +82,10 @@ func (p *nodePool) status(secrets []string) model.Status {
 	slices.SortFunc(status.Huawei.Conditions, func(a, b model.HuaweiCondition) int {
 		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Message, b.Message))
 	})
-	if ready < status.Nodes.Desired {
+	if p.unreadable != "" {
+		message := "CCE shows " + redact.Text(p.unreadable) + " in a form that this version cannot read"
+		status.Shortage = &model.Shortage{Kind: model.ShortageOther, Message: message}
+	} else if ready < status.Nodes.Desired {
 		status.Shortage = s.shortage(secrets)
 	}
 	return status

@@ -3,7 +3,7 @@ package huawei
 import "encoding/json"
 
 // These are the parts of CCE's schema that the driver reads or writes. The
-// SDK's own models cannot leave out a node count or send an empty label map.
+// SDK's own models cannot send an empty label map.
 // A json.RawMessage is a member that is not modelled and goes back as it came.
 
 type nodePool struct {
@@ -12,6 +12,9 @@ type nodePool struct {
 	Metadata   metadata   `json:"metadata"`
 	Spec       poolSpec   `json:"spec"`
 	Status     poolStatus `json:"status,omitzero"`
+
+	// unreadable is the path of a member that came with the wrong type.
+	unreadable string
 }
 
 type metadata struct {
@@ -278,7 +281,7 @@ type nodeCount struct {
 	Total int `json:"total"`
 }
 
-// poolUpdate has no node count, flavor or zone, so no update can move them.
+// poolUpdate has no flavor or zone, so no update can move them.
 // A nil list or map is left as it is, and an empty one is cleared.
 type poolUpdate struct {
 	Metadata metadata   `json:"metadata"`
@@ -286,6 +289,8 @@ type poolUpdate struct {
 }
 
 type specUpdate struct {
+	// Count is the one just read. A build that does not know IgnoreCount would take a missing one for 0.
+	Count          int             `json:"initialNodeCount"`
 	IgnoreCount    bool            `json:"ignoreInitialNodeCount"`
 	Template       templateUpdate  `json:"nodeTemplate"`
 	Autoscaling    autoscaling     `json:"autoscaling"`

@@ -46,6 +46,7 @@ func (p *nodePool) unmodelled() []string {
 	note("autoscaling.scaleDownUtilizationThreshold", !slices.Contains([]string{"", "-1"}, textOf(a.UtilizationThreshold)))
 	note("extensionScaleGroups.capacityReservationSpecification", slices.ContainsFunc(p.Spec.ScaleGroups, func(g scaleGroup) bool { return isSet(g.Spec.Reservation) }))
 	note("the deletion of the default scale group", t.Flavor == "")
+	note("the prepaid period, which CCE does not show", t.BillingMode != billingHourly && t.Extend.Periods == 0)
 	slices.Sort(names)
 	return names
 }

@@ -61,6 +61,10 @@ func without(fields []model.Field, drop ...model.Field) []model.Field {
 
 func (d *adapter) put(ctx context.Context, pool driver.Pool, target model.Spec, fields []model.Field) error {
 	live := pool.Native.(native)
+	if live.unreadable != "" {
+		// An update resends the taints and tags, which such a pool reads as empty.
+		return refuse(driver.ErrRejected, opUpdate, "the pool cannot be read whole")
+	}
 	body := live.baseUpdate(target)
 	if err := live.addChanges(&body.Spec, target, fields); err != nil {
 		return err
@@ -93,6 +97,7 @@ func (n native) baseUpdate(target model.Spec) poolUpdate {
 	return poolUpdate{
 		Metadata: metadata{Name: target.Name},
 		Spec: specUpdate{
+			Count:        n.desired(),
 			IgnoreCount:  true,
 			Template:     t,
 			Autoscaling:  autoscalingOf(target, n.Spec.Autoscaling),

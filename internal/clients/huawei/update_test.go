@@ -3,6 +3,7 @@ package huawei
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 // updateBody is what every update of a plain livePool sends, with members laid over its spec.
 func updateBody(t *testing.T, members string) string {
 	t.Helper()
-	return merge(t, `{"metadata":{"name":"web"},"spec":{"ignoreInitialNodeCount":true,
+	return merge(t, `{"metadata":{"name":"web"},"spec":{"ignoreInitialNodeCount":true,"initialNodeCount":2,
 		"autoscaling":{"enable":false,"minNodeCount":0,"maxNodeCount":0,"scaleDownCooldownTime":0,"priority":0},
 		"labelPolicyOnExistingNodes":"refresh","taintPolicyOnExistingNodes":"refresh","userTagsPolicyOnExistingNodes":"ignore",
 		"nodeTemplate":{"os":"EulerOS 2.9","k8sTags":{},"taints":[],"userTags":[]}}}`, `{"spec":{`+members+`}}`)
@@ -136,7 +137,8 @@ func TestGroupThatMayHoldNodesIsNeverDropped(t *testing.T) {
 			carried, err := d.Update(t.Context(), edited(t, pool, edit, "machine.instanceTypes tags"))
 			check(t, err)
 			equal(t, "carried", carried, []nodepool.Field{"tags"})
-			equalJSON(t, cloud.sent[0].body, updateBody(t, autoscalingOn+`,"nodeTemplate":{"userTags":[{"key":"a","value":"b"}]}`))
+			count := fmt.Sprintf(`,"initialNodeCount":%d`, pool.Status.Nodes.Desired)
+			equalJSON(t, cloud.sent[0].body, updateBody(t, autoscalingOn+count+`,"nodeTemplate":{"userTags":[{"key":"a","value":"b"}]}`))
 			if _, err := d.Update(t.Context(), edited(t, pool, edit, "machine.instanceTypes")); !errors.Is(err, nodepool.ErrRejected) || len(cloud.sent) != 1 {
 				t.Errorf("got %v and calls %v, want a refusal without a call", err, cloud.lines()[1:])
 			}
@@ -155,7 +157,11 @@ func nodeList(nodes ...string) reply {
 
 func TestScale(t *testing.T) {
 	count := func(n, groups string) string {
-		return `{"kind":"NodePool","apiVersion":"v3","spec":{"desiredNodeCount":` + n + `,"scaleGroups":[` + groups + `],"options":{"scalableChecking":"async"}}}`
+		options := `"scalableChecking":"async"`
+		if strings.Contains(groups, ",") {
+			options += `,"scalePolicy":"AZBalance"`
+		}
+		return `{"kind":"NodePool","apiVersion":"v3","spec":{"desiredNodeCount":` + n + `,"scaleGroups":[` + groups + `],"options":{` + options + `}}}`
 	}
 	within := func(desired, low, high int) driver.Size {
 		return driver.Size{Desired: desired, Autoscaling: &nodepool.Bounds{Min: low, Max: high}}
@@ -177,12 +183,19 @@ func TestScale(t *testing.T) {
 			size: driver.Size{Desired: 3}, calls: []string{scale},
 			reply: reply{status: 400, body: `{"error_code":"CCE_CM.0004","message":"No scale task needed with desired node count 3"}`},
 		},
-		"BoundsLeaveTheCountOut":  {size: within(2, 1, 12), calls: []string{put}, body: updateBody(t, `"autoscaling":{"enable":true,"minNodeCount":1,"maxNodeCount":12}`)},
+		"BoundsKeepTheCount":      {size: within(2, 1, 12), calls: []string{put}, body: updateBody(t, `"autoscaling":{"enable":true,"minNodeCount":1,"maxNodeCount":12}`)},
 		"CountFirstUp":            {live: livePool{spec: autoscalingOn}, size: within(10, 10, 15), calls: []string{scale}, body: count("10", `"default"`)},
 		"CountFirstDown":          {live: livePool{spec: autoscalingOn}, size: within(1, 0, 1), calls: []string{scale}, body: count("1", `"default"`)},
 		"AutoscalerOffFirst":      {live: livePool{spec: autoscalingOn}, size: driver.Size{Desired: 5}, calls: []string{put}, body: updateBody(t, `"autoscaling":{"priority":1}`)},
-		"GroupsFollowTheMax":      {live: spread, size: within(3, 1, 4), calls: []string{put}, body: updateBody(t, strings.ReplaceAll(twoTypes, `"maxNodeCount":9`, `"maxNodeCount":4`))},
+		"GroupsFollowTheMax":      {live: spread, size: within(3, 1, 4), calls: []string{put}, body: updateBody(t, `"initialNodeCount":3,`+strings.ReplaceAll(twoTypes, `"maxNodeCount":9`, `"maxNodeCount":4`))},
 		"OutNamesEveryGroupInUse": {live: spread, size: within(5, 5, 9), calls: []string{scale}, body: count("5", `"auto-fd0481c5b33b","default"`)},
+		"OutSparesAnUnusedDefault": {
+			live: livePool{spec: twoTypes, status: groupCounts(holding("0"), holding("1"))}, size: within(2, 2, 9), calls: []string{scale}, body: count("2", `"auto-fd0481c5b33b"`),
+		},
+		"OutWithoutADefaultGroup": {
+			live: livePool{template: `"flavor":"","az":""`, spec: twoTypes, status: `"scaleGroupStatuses":[{"name":"auto-fd0481c5b33b"}]`},
+			size: within(1, 1, 9), calls: []string{scale}, body: count("1", `"auto-fd0481c5b33b"`),
+		},
 		"InNamesTheOnlyGroupInUse": {
 			live: livePool{spec: twoTypes, status: groupCounts(holding("0"), holding("3"))}, size: within(1, 0, 1), calls: []string{scale}, body: count("1", `"auto-fd0481c5b33b"`),
 		},

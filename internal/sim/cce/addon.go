@@ -127,16 +127,18 @@ func (c call) renderAutoscaler() addonInstance {
 func (c call) listAddons() (addonList[addonInstance], error) {
 	out := addonList[addonInstance]{Kind: "Addon", APIVersion: "v3"}
 	id := c.query.Get("cluster_id")
-	if err := world.First(world.Require(id != "", "cluster_id is required"), c.findCluster(id)); err != nil {
+	if err := world.First(world.Require(id != "", "cluster_id is required"), coded(codeAddonNotFound, c.findCluster(id))); err != nil {
 		return out, err
 	}
 	all := []addonInstance{renderAddon(1, "coredns", c.cluster, &world.Autoscaler{Version: "1.30.1", Status: "running"})}
 	if c.cluster.Autoscaler != nil {
 		all = append(all, c.renderAutoscaler())
 	}
-	out.Items = world.Where(all, func(a addonInstance) bool {
-		return cmp.Or(c.query.Get("addon_template_name"), a.Metadata.Name) == a.Metadata.Name
-	})
+	for _, a := range all { // With no match, the list is null.
+		if cmp.Or(c.query.Get("addon_template_name"), a.Metadata.Name) == a.Metadata.Name {
+			out.Items = append(out.Items, a)
+		}
+	}
 	return out, nil
 }
 
@@ -202,10 +204,19 @@ func (c *call) checkAddon(in addonInstance, verb string) (*world.Autoscaler, err
 		world.OneOf("custom.tenant_id", string(a.Options["tenant_id"]), strconv.Quote(projectOf(c.key.Account, c.region))),
 	}
 	for _, name := range slices.Sorted(maps.Keys(defaultCustom)) {
-		faults = append(faults, world.Require(typeOf(a.Options[name]) == typeOf(defaultCustom[name]), "custom.%s has the wrong type", name))
+		faults = append(faults, world.Require(typeOf(unquoted(a.Options[name], defaultCustom[name])) == typeOf(defaultCustom[name]), "custom.%s has the wrong type", name))
 	}
 	threshold, _ := strconv.ParseFloat(string(a.Options["scaleDownUtilizationThreshold"]), 64) // Its type is checked above.
 	return a, world.First(append(faults, world.Require(threshold >= 0 && threshold <= 1, "custom.scaleDownUtilizationThreshold is not from 0 to 1"))...)
+}
+
+// unquoted reads a number or flag that came as a string, as Terraform sends them and CCE keeps them.
+func unquoted(value, usual json.RawMessage) json.RawMessage {
+	var text string
+	if typeOf(usual) != "string" && json.Unmarshal(value, &text) == nil && json.Valid([]byte(text)) {
+		return json.RawMessage(text)
+	}
+	return value
 }
 
 func typeOf(value json.RawMessage) string {

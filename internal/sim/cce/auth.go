@@ -138,6 +138,9 @@ func (c call) issueKey(in keyRequest) (out createTemporaryAccessKeyByAgencyRespo
 			return out, refuse("IAM.0001", "the token is wrong or has expired")
 		}
 	case "assume_role":
+		if c.Alternate && c.request.Header.Get("X-Domain-Id") != domainPrefix+c.key.Account {
+			return out, unauthenticated("X-Domain-Id is not the caller's domain")
+		}
 		if role.AgencyName != world.Role || role.DomainID != DomainID && role.DomainName != DomainName {
 			return out, refuse("IAM.0003", "the agency %q does not exist in that domain", role.AgencyName)
 		}

@@ -20,6 +20,8 @@ const (
 	codeNodeState = "CCE.01403006"
 	codeNotFound  = "CCE.01404001"
 	codeExists    = "CCE.01409001"
+	// Add-ons have a family of codes of their own.
+	codeAddonNotFound = "CCE.03404001"
 )
 
 // The gateway's and IAM's codes; CCE's own hold their status.

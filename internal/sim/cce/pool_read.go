@@ -34,6 +34,9 @@ func (c call) renderPool(p *world.Pool) nodePool {
 	t.Taints = world.Shuffled(t.Taints, func(t taint) string { return t.Key + t.Effect })
 	t.UserTags = append(t.UserTags, userTag{Key: clusterTag, Value: p.Cluster.ID})
 	t.Login.UserPassword.Password = ""
+	if e := &t.ExtendParam; p.Cluster.OlderBuild {
+		e.PeriodType, e.PeriodNum, e.IsAutoRenew, e.IsAutoPay = "", 0, "", ""
+	}
 	if t.Login.SSHKey != "" {
 		t.ExtendParam.PublicKey = "ssh-rsa AAAAB3NzaC1yc2E " + t.Login.SSHKey + "\n"
 	}
@@ -57,7 +60,7 @@ func (c call) poolStatus(p *world.Pool) *nodePoolStatus {
 		s.CurrentNode++
 		if n.Booting() {
 			s.CreatingNode++
-		} else if n.State == world.NodeActive {
+		} else if n.State == world.NodeActive && !p.Cluster.OlderBuild {
 			s.ActiveNode++
 		}
 	}
@@ -93,7 +96,7 @@ func groupStatus(p *world.Pool, g *world.Group) scaleGroupStatus {
 		} else {
 			counts.PostPaid++
 		}
-		if n.State == world.NodeActive {
+		if n.State == world.NodeActive && !p.Cluster.OlderBuild {
 			s.ActiveNodeCount++
 		}
 		if n.Protected {

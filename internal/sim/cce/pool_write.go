@@ -101,7 +101,7 @@ func (c call) updatePool(in nodePoolUpdate) (nodePool, error) {
 	}
 	c.storeGroups(p, old.ExtensionScaleGroups, s.ExtensionScaleGroups)
 	store(p, in.Metadata.Name, s)
-	if !u.IgnoreInitialNodeCount { // A count that was left out is zero.
+	if !u.IgnoreInitialNodeCount || c.cluster.OlderBuild { // A count that was left out is zero.
 		p.Resize(u.InitialNodeCount, world.CauseScaleIn)
 	}
 	p.Refresh(s.LabelPolicyOnExistingNodes == refresh, s.TaintPolicyOnExistingNodes == refresh, s.UserTagsPolicyOnExistingNodes == refresh)
@@ -225,12 +225,29 @@ func (c call) scalePool(in scaleNodePoolRequestBody) (noBody, error) {
 	case change < 0:
 		groups[0].Resize(groups[0].Desired+change, world.CauseScaleIn)
 	}
-	for i := range change {
-		g := groups[i%len(groups)]
+	for range change {
+		g := groups[len(groups)-1] // Random promises no spread, so it gives none.
+		if in.Spec.Options.ScalePolicy == "AZBalance" {
+			g = slices.MinFunc(groups, func(a, b *world.Group) int { return wantedInZoneOf(p, a) - wantedInZoneOf(p, b) })
+		}
 		g.Resize(g.Desired+1, world.CauseScaleIn)
 	}
 	c.settle(p)
 	return noBody{}, nil
+}
+
+// wantedInZoneOf counts the nodes that the pool wants in the group's zone.
+func wantedInZoneOf(p *world.Pool, group *world.Group) (count int) {
+	s := &templateOf(p).Spec
+	zone := func(g *world.Group) string {
+		return cmp.Or(scaleGroup(s.ExtensionScaleGroups, g.Name).Spec.AZ, s.NodeTemplate.AZ)
+	}
+	for _, g := range p.Groups {
+		if zone(g) == zone(group) {
+			count += g.Desired
+		}
+	}
+	return count
 }
 
 func (c call) deletePool() (nodePool, error) {
