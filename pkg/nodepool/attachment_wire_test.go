@@ -52,7 +52,12 @@ func TestCCEAttachRequests(t *testing.T) {
 		r.req.Attachment = new(r.cloud.Attachment())
 		r.read(`{`+commonSettings+`imageID: `+sim.HuaweiImage+`, runtime: {name: docker}, dataDisks: [{type: Fast, sizeGiB: 50, mountPath: /data}],
   huawei: {systemDiskKMSKeyID: `+sim.HuaweiKMSKey+`, initializedConditions: [Mine], containerBaseSizeGiB: 20, nicMultiqueue: q, nicThreshold: "0.3:0.6"}}`, r.req.Attachment)
-		r.host()
+		host := r.host()
+		guest := r.req
+		r.req = host
+		r.req.Spec.ImageID, r.req.Spec.Runtime.Name = sim.HuaweiImage, "docker" // A node joins only a pool with its software.
+		r.ends(nil)
+		r.req = guest
 		node := r.ends(nil).Attachment.NodeID
 		r.sent("AddNode", `{kind: List, apiVersion: v3, nodeList: [{serverID: `+r.req.Attachment.ServerID+`, spec: {
   os: Huawei Cloud EulerOS 2.0, login: {sshKey: kp}, name: batch-1, hostnameConfig: {type: cceNodeName}, initializedConditions: [Mine, NodeInitial],

@@ -8,10 +8,19 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
 func TestSameInputsStoreTheSameValues(t *testing.T) {
-	eachGolden(t, always, func(t *testing.T, sc scenario, g golden) {
+	// An attach into a CCE pool with other software than the pool's is now refused before it erases the
+	// server. The other tests still hold today's code to what those attaches stored.
+	accepted := func(sc scenario, _ golden) bool {
+		in := sc.inputAt(t, len(sc.Steps)-1)
+		a := in.Attachment
+		return in.Cloud != nodepool.Huawei || a == nil || a.Pool == nil || a.OS == "" && a.ImageID == ""
+	}
+	eachGolden(t, accepted, func(t *testing.T, sc scenario, g golden) {
 		s := newSite(t, sc)
 		s.play()
 		created := map[int64]bool{}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"github.com/nodepools/provider-nodepool/internal/optional"
 	"github.com/nodepools/provider-nodepool/internal/redact"
@@ -83,35 +82,31 @@ func (d *adapter) Obstacles(ctx context.Context, spec model.AttachmentSpec, foun
 	o.Unless(s.Metadata.VPC == cluster.Network.VPC, "it is not in the cluster's VPC")
 	o.Unless(s.Flavor.CPU >= 2 && s.Flavor.MemoryMiB >= 4096, "it has less than 2 vCPUs and 4 GiB")
 	o.Unless(len(s.NICs) <= 1, "it has more than one network card")
-	if pool == nil {
-		return o, nil
+	if pool != nil {
+		o = append(o, misfits(spec, s, *pool)...)
 	}
-	p, _ := pool.Native.(native)
-	subnets := pool.Spec.Network.SubnetIDs
-	o.Unless(p.nodePool != nil && p.offers(s.Flavor.ID, s.Zone), "the pool has no type %s in zone %s", s.Flavor.ID, s.Zone)
-	o.Unless(len(s.NICs) == 0 || len(subnets) == 0 || slices.Contains(subnets, s.NICs[0].Subnet), "it is in none of the pool's subnets")
-	o.Unless(pool.Spec.Billing.Spot == nil && (pool.Spec.Billing.Prepaid != nil) == (s.Metadata.ChargingMode == chargedAhead), "it is not billed as the pool is")
 	return o, nil
 }
 
-// offers reports whether one of the pool's scale groups has the flavor in the zone.
-func (p *nodePool) offers(flavor, zone string) bool {
-	t := p.Spec.Template
-	return t.Flavor == flavor && (t.Zone == zone || t.Zone == randomZone) ||
-		slices.ContainsFunc(p.Spec.ScaleGroups, func(g scaleGroup) bool { return g.Spec.Flavor == flavor && cmp.Or(g.Spec.Zone, t.Zone) == zone })
-}
-
 // Attach leaves the pool to JoinPool. CCE's call that attaches straight into a pool takes no settings or tags.
-func (d *adapter) Attach(ctx context.Context, spec model.AttachmentSpec, _ string) (string, error) {
+func (d *adapter) Attach(ctx context.Context, spec model.AttachmentSpec, poolID string) (string, error) {
 	credential, err := loginOf(spec.Login)
 	if err != nil {
 		return "", fmt.Errorf("%w: %w", driver.ErrRejected, err)
+	}
+	reinstall := reinstallOf(spec, credential)
+	if poolID != "" {
+		pool, err := d.poolToJoin(ctx, spec.ClusterID, poolID)
+		if err != nil {
+			return "", err
+		}
+		reinstall.follow(&pool.Spec.Template)
 	}
 	var reply struct {
 		Job string `json:"jobid"`
 	}
 	err = d.cce(ctx, call{
-		operation: "AddNode", method: http.MethodPost, body: batchOf(addNode{spec.ServerID, reinstallOf(spec, credential)}),
+		operation: "AddNode", method: http.MethodPost, body: batchOf(addNode{spec.ServerID, reinstall}),
 		secrets: secretsOf(spec.AsPool(), credential), read: into(&reply, func() bool { return model.ValidID(reply.Job) }),
 	}, spec.ClusterID, "nodes", "add")
 	if err != nil {

@@ -21,6 +21,7 @@ type reinstallSpec struct {
 	Name                  string         `json:"name,omitempty"`
 	Hostname              hostnameConfig `json:"hostnameConfig,omitzero"`
 	InitializedConditions []string       `json:"initializedConditions,omitempty"`
+	Hardening             string         `json:"securityReinforcementType,omitempty"`
 	Server                struct {
 		Tags       []tag `json:"userTags"`
 		RootVolume struct {
@@ -92,6 +93,9 @@ type server struct {
 		VPC          string `json:"vpc_id"`
 		ChargingMode string `json:"charging_mode"`
 	} `json:"metadata"`
+	Hints struct {
+		Groups []string `json:"group"`
+	} `json:"os:scheduler_hints"`
 	// NICs is missing in some regions.
 	NICs []struct {
 		Subnet string `json:"subnet_id"`

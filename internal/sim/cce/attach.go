@@ -44,7 +44,8 @@ type addNode struct {
 			ContainerBaseSize int              `json:"containerBaseSize"`
 			Runtime           containerRuntime `json:"runtime"`
 		} `json:"runtimeConfig"`
-		ServerConfig struct {
+		SecurityReinforcementType string `json:"securityReinforcementType"`
+		ServerConfig              struct {
 			RootVolume struct {
 				CmkID   string `json:"cmkID"`
 				ImageID string `json:"imageID"`
@@ -216,6 +217,7 @@ func (c call) attachedNode(in addNode) (*world.Node, error) {
 	t.ExtendParam = nodeExtendParam{
 		MaxPods: spec.K8sOptions.MaxPods, ContainerBaseSize: spec.RuntimeConfig.ContainerBaseSize,
 		PreInstall: spec.Lifecycle.PreInstall, PostInstall: spec.Lifecycle.PostInstall, NodeImageID: spec.ServerConfig.RootVolume.ImageID,
+		SecurityReinforcementType: spec.SecurityReinforcementType,
 	}
 	runtime := cmp.Or(spec.RuntimeConfig.Runtime.Name, c.defaultRuntime())
 	if err := world.First(
@@ -237,7 +239,10 @@ func (c call) attachedNode(in addNode) (*world.Node, error) {
 	return &world.Node{
 		ID: id, ServerID: s.ID, ProviderID: id, Name: s.PrivateIP, OS: t.OS, Image: t.ExtendParam.NodeImageID, Runtime: runtime,
 		Labels: t.K8sTags, Taints: plainTaints(t.Taints), Tags: tags,
-		Spec: world.JSON(nodeSpec{Flavor: s.InstanceType, AZ: s.Zone, OS: t.OS, BillingMode: map[world.Billing]int{world.Prepaid: prepaidMode}[s.Billing]}),
+		Spec: world.JSON(nodeSpec{
+			Flavor: s.InstanceType, AZ: s.Zone, OS: t.OS, BillingMode: map[world.Billing]int{world.Prepaid: prepaidMode}[s.Billing],
+			Runtime: &containerRuntime{Name: runtime}, Login: login{SSHKey: spec.Login.SSHKey}, ExtendParam: t.ExtendParam,
+		}),
 	}, err
 }
 
@@ -289,12 +294,27 @@ func (c call) migrateNodes(in itemList[migrateNode]) (noBody, error) {
 			world.Require(n.PoolID == "" && n.State == world.NodeActive, "only active nodes of the default node pool can be migrated"),
 			world.Require(i >= 0 && (t.BillingMode == prepaidMode) == (n.Billing == world.Prepaid) && t.ExtendParam.MarketType == "",
 				"the node does not match the pool's flavor, zone, subnet and billing mode"),
+			c.checkConsoleConditions(n),
 		); err != nil {
 			return noBody{}, err
 		}
 		c.JoinPool(n, c.pool, c.pool.Groups[i])
 	}
 	return noBody{}, nil
+}
+
+// checkConsoleConditions holds a move to what the console demands, which the API may or may not.
+func (c call) checkConsoleConditions(n *world.Node) error {
+	if !c.Alternate {
+		return nil
+	}
+	s := templateOf(c.pool).Spec
+	e := s.NodeTemplate.ExtendParam
+	return world.First(
+		world.Require(n.OS == c.pool.OS && n.Image == c.pool.Image && n.Runtime == c.pool.Runtime, "the node does not match the pool's OS and container engine"),
+		world.Require(max(e.KubeReservedCPU, e.KubeReservedMem, e.SystemReservedCPU, e.SystemReservedMem) == 0, "the node does not match the pool's resource reservation"),
+		world.Require(s.NodeManagement.ServerGroupReference == "", "the node is not in the pool's server group"),
+	)
 }
 
 // removeNodes keeps the servers and reinstalls them.
