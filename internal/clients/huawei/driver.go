@@ -155,7 +155,7 @@ func (d *adapter) List(ctx context.Context, clusterID string) ([]driver.Pool, er
 			secrets := append(d.secrets(), spec.Secrets()...)
 			pools = append(pools, driver.Pool{
 				Spec: spec, Status: p.status(secrets), State: p.state(), ProtectedNodes: p.protectedNodes(),
-				Unmodelled: p.unmodelled(), Native: native{nodePool: p},
+				Unmodelled: p.unmodelled(), Revision: p.Spec.Template.Labels[kubeletLabel], Native: native{nodePool: p},
 			})
 		}
 	}

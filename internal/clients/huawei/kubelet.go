@@ -2,8 +2,6 @@ package huawei
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/base32"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -14,6 +12,8 @@ import (
 	"time"
 
 	"github.com/nodepools/provider-nodepool/internal/expiring"
+	"github.com/nodepools/provider-nodepool/internal/optional"
+	"github.com/nodepools/provider-nodepool/internal/redact"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
@@ -21,15 +21,6 @@ import (
 const (
 	opConfigure = "UpdateNodePoolConfiguration"
 	kubelet     = "kubelet"
-
-	// kubeletLabel marks a pool whose kubelet settings need reading. Its value
-	// is a digest of each name that the spec gave, because CCE cannot tell a
-	// setting that was given its default from one that was never given.
-	kubeletLabel = model.MarkPrefix + "kubelet"
-	digestLength = 4
-	// maxKubeletArgs is how many digests fit a label's value.
-	maxKubeletArgs = 63 / digestLength
-
 	// configLife is how long a read of a pool's configuration is reused.
 	configLife = 10 * time.Minute
 )
@@ -41,39 +32,6 @@ var settingFields = map[string]string{
 	"kube-reserved-cpu":   "huawei.kubeReserved.cpuMillicores",
 	"system-reserved-mem": "huawei.systemReserved.memoryMiB",
 	"system-reserved-cpu": "huawei.systemReserved.cpuMillicores",
-}
-
-func nameDigest(name string) string {
-	sum := sha256.Sum256([]byte(name))
-	return base32.StdEncoding.EncodeToString(sum[:])[:digestLength]
-}
-
-func kubeletMark(args map[string]string) string {
-	var mark strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(args))[:min(len(args), maxKubeletArgs)] {
-		mark.WriteString(nameDigest(name))
-	}
-	return mark.String()
-}
-
-func marked(mark, name string) bool {
-	digest := nameDigest(name)
-	for ; len(mark) >= digestLength; mark = mark[digestLength:] {
-		if strings.HasPrefix(mark, digest) {
-			return true
-		}
-	}
-	return false
-}
-
-// nextKubeletMark returns the mark that a write toward args leaves on the pool,
-// if any. It stays, though empty, until every setting is back at its default.
-func (n native) nextKubeletMark(args map[string]string) (string, bool) {
-	if n.config == nil && len(args) == 0 {
-		mark, ok := n.Spec.Template.Labels[kubeletLabel]
-		return mark, ok
-	}
-	return kubeletMark(args), len(args) > 0 || len(n.config.args("")) > 0
 }
 
 // initialConfiguration types each value by its looks, since CCE lists the
@@ -129,42 +87,65 @@ func (c *configuration) current(o option) string {
 	return textOf(o.Default)
 }
 
-// args returns the kubelet settings that the mark names or that differ from their defaults.
-func (c *configuration) args(mark string) map[string]string {
+// args returns the kubelet settings that the mark names and, with all, those that differ from their defaults.
+func (c *configuration) args(mark string, all bool) map[string]string {
 	args := map[string]string{}
 	for _, o := range c.options[kubelet] {
-		if text := c.current(o); settingFields[o.Name] == "" && (marked(mark, o.Name) || !sameValue(text, textOf(o.Default))) {
+		if text := c.current(o); settingFields[o.Name] == "" && (marked(mark, o.Name) || all && !sameValue(text, textOf(o.Default))) {
 			args[o.Name] = text
 		}
 	}
 	return args
 }
 
-// changes returns the settings to write so that the kubelet has args, and defaults otherwise.
-func (c *configuration) changes(args map[string]string) ([]setting, error) {
-	options := c.options[kubelet]
-	for _, name := range slices.Sorted(maps.Keys(args)) {
-		if !slices.ContainsFunc(options, func(o option) bool { return o.Name == name }) {
-			return nil, refuse(driver.ErrRejected, opConfigure, "kubeletArgs[%s]: CCE has no such setting for this pool", name)
-		}
+// unmodelled names the settings of every component that are not at their defaults, and that the spec does not hold.
+func (c *configuration) unmodelled(spec model.Spec) (names []string) {
+	held := overlay(spec.KubeletArgs, map[string]string{})
+	for _, t := range tunables {
+		held[t.setting] = strconv.Itoa(optional.Value(*t.in(&spec)))
 	}
-	var changes []setting
-	for _, o := range options {
-		raw := o.Default
-		if text, given := args[o.Name]; given {
-			if raw = o.typed(text); raw == nil {
-				return nil, refuse(driver.ErrRejected, opConfigure, "kubeletArgs[%s]: must be of type %s", o.Name, o.Type)
+	for _, component := range c.components {
+		for _, s := range component.Settings {
+			text := textOf(s.Value)
+			isDefault := func(o option) bool { return o.Name == s.Name && sameValue(text, textOf(o.Default)) }
+			if text != "" && (component.Name != kubelet || !sameValue(text, held[s.Name])) && !slices.ContainsFunc(c.options[component.Name], isDefault) {
+				names = append(names, redact.Text("configuration."+component.Name+"."+s.Name))
 			}
 		}
-		switch {
-		case settingFields[o.Name] != "" || sameValue(textOf(raw), c.current(o)):
-		case o.ValidAt == "static":
-			return nil, refuse(driver.ErrRejected, opConfigure, "kubeletArgs[%s]: CCE fixes this setting when a pool is created", o.Name)
-		default:
-			changes = append(changes, setting{o.Name, raw})
+	}
+	slices.Sort(names)
+	return names
+}
+
+// changes returns the writes that give the kubelet the settings, and those that reset the others which the
+// mark names. It leaves the rest alone, since a listed default need not be what the pool started with.
+func (c *configuration) changes(settings map[string]string, mark string) (sets, resets []setting, err error) {
+	options := c.options[kubelet]
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		if !slices.ContainsFunc(options, func(o option) bool { return o.Name == name }) {
+			return nil, nil, refuse(driver.ErrRejected, opConfigure, "kubeletArgs[%s]: CCE has no such setting for this pool", name)
 		}
 	}
-	return changes, nil
+	for _, o := range options {
+		text, given := settings[o.Name]
+		raw := o.Default
+		if given {
+			raw = o.typed(text)
+		}
+		switch {
+		case !given && (!marked(mark, o.Name) || settingFields[o.Name] != ""):
+		case given && raw == nil:
+			return nil, nil, refuse(driver.ErrRejected, opConfigure, "kubeletArgs[%s]: must be of type %s", o.Name, o.Type)
+		case sameValue(textOf(raw), c.current(o)):
+		case o.ValidAt == "static":
+			return nil, nil, refuse(driver.ErrRejected, opConfigure, "kubeletArgs[%s]: CCE fixes this setting when a pool is created", o.Name)
+		case given:
+			sets = append(sets, setting{o.Name, raw})
+		default:
+			resets = append(resets, setting{o.Name, raw})
+		}
+	}
+	return sets, resets, nil
 }
 
 // typed returns the text as a JSON value of the option's type, or nil if it is none.
@@ -224,7 +205,13 @@ func (d *adapter) Complete(ctx context.Context, pool driver.Pool, all bool) (dri
 		}
 		d.configs.put(pool.Status.ID, config, writes)
 	}
-	pool.Spec.KubeletArgs, pool.Native = config.args(mark), native{live.nodePool, config}
+	pool.Spec.KubeletArgs, pool.Native = config.args(mark, live.unclaimed()), native{live.nodePool, config}
+	for _, t := range tunables {
+		if n, err := strconv.Atoi(config.current(option{Name: t.setting})); err == nil && strings.Contains(mark, t.letter) {
+			*t.in(&pool.Spec) = &n
+		}
+	}
+	pool.Unmodelled = slices.Concat(live.unmodelled(), config.unmodelled(pool.Spec))
 	return pool, nil
 }
 
@@ -244,9 +231,9 @@ func (d *adapter) readConfiguration(ctx context.Context, pool driver.Pool) (*con
 	}, "configuration", "detail")
 }
 
-// updateKubelet writes the mark and then the settings, so that no crash leaves a setting that nothing reads.
-func (d *adapter) updateKubelet(ctx context.Context, pool driver.Pool, target model.Spec) ([]model.Field, error) {
-	carried := []model.Field{fieldKubeletArgs}
+// updateKubelet adds a name to the mark before it writes the setting, and resets a setting
+// before it takes the name off. No crash then leaves a setting that nothing reads.
+func (d *adapter) updateKubelet(ctx context.Context, pool driver.Pool, target model.Spec, fields []model.Field) ([]model.Field, error) {
 	// The request resends other components' settings, which must not be stale.
 	d.configs.forget(pool.Status.ID)
 	defer d.configs.forget(pool.Status.ID)
@@ -254,21 +241,36 @@ func (d *adapter) updateKubelet(ctx context.Context, pool driver.Pool, target mo
 	if err != nil {
 		return nil, err
 	}
-	changes, err := config.changes(target.KubeletArgs)
-	if err != nil {
-		return carried, err
+	live := pool.Native.(native)
+	mark := live.Spec.Template.Labels[kubeletLabel]
+	settings, next := overlay(target.KubeletArgs, map[string]string{}), kubeletMark(target.KubeletArgs)
+	for _, t := range tunables {
+		changed := slices.Contains(fields, t.field)
+		if changed {
+			settings[t.setting] = strconv.Itoa(optional.Value(*t.in(&target)))
+		}
+		if changed || strings.Contains(mark, t.letter) {
+			next += t.letter
+		}
 	}
-	live := native{pool.Native.(native).nodePool, config}
-	pool.Native = live
-	mark, ok := live.Spec.Template.Labels[kubeletLabel]
+	sets, resets, err := config.changes(settings, mark)
+	if err != nil {
+		return fields, err
+	}
+	configure := func(changes []setting) error {
+		body := configurationBody{Kind: "Configuration", APIVersion: "v3", Metadata: metadata{Name: "configuration"}, Spec: &configurationSpec{config.with(changes)}}
+		return d.onPool(ctx, pool, call{operation: opConfigure, method: http.MethodPut, body: body}, "configuration")
+	}
+	pool.Native = live.withKubeletMark(next)
 	switch {
-	case len(changes) == 0:
-		return carried, d.put(ctx, pool, target, nil)
-	case !ok || mark != kubeletMark(target.KubeletArgs):
+	case len(resets) > 0:
+		return nil, configure(resets)
+	case len(sets) == 0:
+		return fields, d.put(ctx, pool, target, nil)
+	case mark != next:
 		return nil, d.put(ctx, pool, target, nil)
 	}
-	body := configurationBody{Kind: "Configuration", APIVersion: "v3", Metadata: metadata{Name: "configuration"}, Spec: &configurationSpec{config.with(changes)}}
-	return carried, d.onPool(ctx, pool, call{operation: opConfigure, method: http.MethodPut, body: body}, "configuration")
+	return fields, configure(sets)
 }
 
 // configCache holds recent reads by pool id.

@@ -22,22 +22,30 @@ var configReplies = []reply{
 func markedWith(mark string) string { return `"k8sTags":{"` + kubeletLabel + `":"` + mark + `"}` }
 
 func TestComplete(t *testing.T) {
+	others := []string{"configuration.kube-proxy.conntrack-min", "configuration.kubelet.max-pods"}
 	for name, tc := range map[string]struct {
-		template string
-		all      bool
-		want     map[string]string
-		calls    int
+		template   string
+		all        bool
+		want       map[string]string
+		unmodelled []string
+		calls      int
 	}{
-		"UnmarkedIsSkipped":      {},
-		"AllReportsWhatDiffers":  {all: true, want: map[string]string{"kube-api-qps": "50"}, calls: 2},
-		"MarkedDefaultReadsBack": {template: markedWith("BRMP"), want: map[string]string{"kube-api-qps": "50", "cpu-manager-policy": "none"}, calls: 2},
+		"UnmarkedIsSkipped":     {},
+		"AllReportsWhatDiffers": {all: true, want: map[string]string{"kube-api-qps": "50"}, unmodelled: others, calls: 2},
+		"OwnedPoolHasOnlyWhatItsMarkNames": {
+			template: `"k8sTags":{"` + nodepool.OwnerLabel + `":"h-1"}`, all: true, calls: 2,
+			unmodelled: []string{others[0], "configuration.kubelet.kube-api-qps", others[1]},
+		},
+		"TunedField":             {template: markedWith("7LPMp"), want: map[string]string{"kube-api-qps": "50"}, unmodelled: others[:1], calls: 2},
+		"MarkedDefaultReadsBack": {template: markedWith("BRMP7LPM"), want: map[string]string{"kube-api-qps": "50", "cpu-manager-policy": "none"}, unmodelled: others, calls: 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d, cloud, pool := livePool{template: tc.template}.open(t, configReplies...)
 			pool, err := d.Complete(t.Context(), pool, tc.all)
 			check(t, err)
 			equal(t, "kubeletArgs", pool.Spec.KubeletArgs, tc.want)
-			equal(t, "labels", pool.Spec.Labels, nil)
+			equal(t, "the mark as a label", pool.Spec.Labels[kubeletLabel], "")
+			equal(t, "unmodelled", pool.Unmodelled, tc.unmodelled)
 			equal(t, "calls", len(cloud.sent), tc.calls)
 		})
 	}
@@ -72,10 +80,10 @@ func TestKubeletUpdate(t *testing.T) {
 		body, refusal string
 		unfinished    bool
 	}{
-		"MarkGoesFirst":              {mark: "7LPM", args: map[string]string{"cpu-manager-policy": "static"}, body: remark("BRMP"), unfinished: true},
-		"MarkAloneSuffices":          {mark: "7LPM", args: map[string]string{"cpu-manager-policy": "none", "kube-api-qps": "50"}, body: remark("BRMP7LPM")},
-		"MarkOutlivesTheLastSetting": {mark: "7LPM", body: remark(""), unfinished: true},
-		"RemovedIsReset":             {body: configure(`{"name":"kube-api-qps","value":100}`)},
+		"MarkGoesFirst":       {args: map[string]string{"cpu-manager-policy": "static"}, body: remark("BRMP"), unfinished: true},
+		"MarkAloneSuffices":   {mark: "7LPM", args: map[string]string{"cpu-manager-policy": "none", "kube-api-qps": "50"}, body: remark("BRMP7LPM")},
+		"RemovedIsResetFirst": {mark: "7LPM", body: configure(`{"name":"kube-api-qps","value":100}`), unfinished: true},
+		"MarkGoesLast":        {mark: "BRMP", body: updateBody(t, ``)},
 		"ValuesAreTyped": {mark: kubeletMark(typed), args: typed, body: configure(`{"name":"cpu-manager-policy","value":"7"},{"name":"with-local-dns","value":true},
 			{"name":"allowed-unsafe-sysctls","value":["net.*"]},{"name":"kube-api-qps","value":50}`)},
 		"UnknownName": {args: map[string]string{"nope": "1"}, refusal: "kubeletArgs[nope]: CCE has no such setting"},
@@ -99,4 +107,47 @@ func TestKubeletUpdate(t *testing.T) {
 			equalJSON(t, cloud.sent[2].body, tc.body)
 		})
 	}
+}
+
+// setting reads one of the pool's kubelet settings from the cloud.
+func (m *managed) setting(name string) string {
+	config, err := m.driver.readConfiguration(m.Context(), m.live())
+	check(m.T, err)
+	return config.current(option{Name: name})
+}
+
+func TestOnlyNamedKubeletSettingsAreReset(t *testing.T) {
+	onBothSides(t, func(m *managed) {
+		m.apply(func(s *nodepool.Spec) { s.Scaling.Replicas = new(0) })
+		for _, step := range []struct {
+			args        nodepool.TextMap
+			pids, pulls string
+		}{
+			{nodepool.TextMap{"pod-pids-limit": "4096"}, "4096", "5"},
+			{nodepool.TextMap{"registry-pull-qps": "9"}, "-1", "9"},
+			{nil, "-1", "5"},
+		} {
+			m.apply(func(s *nodepool.Spec) { s.KubeletArgs = step.args })
+			got := []string{m.setting("pod-pids-limit"), m.setting("registry-pull-qps"), m.setting("kube-api-burst")}
+			equal(m.T, "settings", got, []string{step.pids, step.pulls, "100"})
+		}
+		if mark, ok := m.pool().Labels[kubeletLabel]; ok {
+			m.Errorf("the mark %q outlives the last setting", mark)
+		}
+	})
+}
+
+func TestMoreRoomForPodsNeedsNoNewPool(t *testing.T) {
+	onBothSides(t, func(m *managed) {
+		m.apply(func(s *nodepool.Spec) {
+			s.Scaling.Replicas, s.MaxPods, s.Huawei.KubeReserved.MemoryMiB = new(0), new(32), new(900)
+		})
+		plan := m.apply(func(s *nodepool.Spec) { s.MaxPods, s.Huawei.KubeReserved.MemoryMiB = new(64), new(500) })
+		equal(m.T, "changes left", plan.Changes, nil)
+		m.apply(func(s *nodepool.Spec) { s.KubeletArgs = nodepool.TextMap{"pod-pids-limit": "4096"} })
+		m.apply(func(s *nodepool.Spec) { s.KubeletArgs, s.MaxPods, s.Huawei.KubeReserved.MemoryMiB = nil, nil, nil })
+		equal(m.T, "settings", []string{m.setting("max-pods"), m.setting("kube-reserved-mem")}, []string{"64", "500"})
+		m.succeed()
+		equal(m.T, "the successor's maxPods", m.live().Spec.MaxPods, new(64))
+	})
 }

@@ -20,7 +20,8 @@ var groupFields = []model.Field{model.FieldInstanceTypes, fieldZones, fieldScale
 // that the driver refuses comes last, so that it holds up no other.
 func (d *adapter) Update(ctx context.Context, u driver.Update) ([]model.Field, error) {
 	live := u.Pool.Native.(native)
-	fields := without(u.Changed, fieldKubeletArgs)
+	fields := slices.DeleteFunc(slices.Clone(u.Changed), isKubeletField)
+	kubeletFields := without(u.Changed, fields...)
 	target := u.Target
 
 	blocked := live.checkGroupsRemovable(target)
@@ -36,8 +37,8 @@ func (d *adapter) Update(ctx context.Context, u driver.Update) ([]model.Field, e
 	switch {
 	case len(fields) > 0:
 		return fields, d.put(ctx, u.Pool, target, fields)
-	case slices.Contains(u.Changed, fieldKubeletArgs):
-		return d.updateKubelet(ctx, u.Pool, target)
+	case len(kubeletFields) > 0:
+		return d.updateKubelet(ctx, u.Pool, target, kubeletFields)
 	}
 	return nil, blocked
 }
@@ -91,7 +92,7 @@ func (n native) baseUpdate(target model.Spec) poolUpdate {
 			t.Labels[key] = text
 		}
 	}
-	if mark, ok := n.nextKubeletMark(target.KubeletArgs); ok {
+	if mark := n.kubeletMark(); mark != "" {
 		t.Labels[kubeletLabel] = mark
 	}
 	return poolUpdate{

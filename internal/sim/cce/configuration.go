@@ -116,6 +116,12 @@ func (c call) updateConfiguration(in configuration) (configuration, error) {
 	return c.showConfiguration()
 }
 
-func (call) showConfigurationDetails() (map[string][]setting, error) {
-	return map[string][]setting{kubelet: kubeletSettings}, nil
+func (c call) showConfigurationDetails() (map[string][]setting, error) {
+	listed := slices.Clone(kubeletSettings)
+	for i, s := range listed {
+		if c.Alternate && s.Name == "kube-api-burst" { // The listed default need not be what a pool starts with.
+			listed[i].Default = json.RawMessage("300")
+		}
+	}
+	return map[string][]setting{kubelet: listed}, nil
 }
