@@ -80,7 +80,7 @@ func (d *adapter) Obstacles(ctx context.Context, spec model.AttachmentSpec, foun
 	o.Unless(s.Status == "ACTIVE", "it is %s, not running", s.Status)
 	o.Unless(s.Metadata.ChargingMode != chargedSpot, "it is a spot server")
 	o.Unless(s.Metadata.VPC == cluster.Network.VPC, "it is not in the cluster's VPC")
-	o.Unless(s.Flavor.CPU >= 2 && s.Flavor.MemoryMiB >= 4096, "it has less than 2 vCPUs and 4 GiB")
+	o.Unless(s.Flavor.CPU >= minCPU && s.Flavor.MemoryMiB >= minMemoryGiB*1024, "it has less than %d vCPUs and %d GiB", minCPU, minMemoryGiB)
 	o.Unless(len(s.NICs) <= 1, "it has more than one network card")
 	if pool != nil {
 		o = append(o, misfits(spec, s, *pool)...)

@@ -33,6 +33,7 @@ var (
 	cceWrite = service{"cce", wire.Limit{Bucket: "cce-write", PerSecond: 5, Burst: 20}}
 	ecs      = service{"ecs", wire.Limit{Bucket: "ecs", PerSecond: 5, Burst: 10}}
 	iam      = service{"iam", wire.Limit{Bucket: "iam", PerSecond: 5, Burst: 10}}
+	bss      = service{"bss", wire.Limit{Bucket: "bss", PerSecond: 10, Burst: 10}}
 
 	// A write does not queue, so in the reads' bucket a rush of attachments would never get a tag written.
 	ecsWrite = service{"ecs", wire.Limit{Bucket: "ecs-write", PerSecond: 5, Burst: 10}}
@@ -72,7 +73,7 @@ func (d *adapter) do(ctx context.Context, c call) error {
 func (d *adapter) doAs(ctx context.Context, keys wire.Keys, c call) error {
 	c.secrets = slices.Concat(c.secrets, d.secrets(), []string{keys.ID, string(keys.Secret), string(keys.Token)})
 	limit := c.service.limit
-	limit.Read = c.method == http.MethodGet
+	limit.Read = c.method == http.MethodGet || c.service == bss
 	return d.pacer.Do(ctx, c.operation, limit, func(ctx context.Context) *driver.CloudError {
 		req, err := c.request(ctx, d.endpoint(c.service), keys)
 		if err != nil {
@@ -148,6 +149,8 @@ func (d *adapter) endpoint(s service) string {
 	switch {
 	case a.Endpoint != "":
 		return a.Endpoint
+	case s == bss:
+		return billingEndpoint(a)
 	case a.Region == "eu-west-101":
 		return "https://" + s.host + ".eu-west-101.myhuaweicloud.eu"
 	case s == iam && (a.Site == "" || a.Site == model.SiteChina):

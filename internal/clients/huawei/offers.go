@@ -25,15 +25,20 @@ type flavor struct {
 	CPU       int    `json:"vcpus,string"`
 	MemoryMiB int    `json:"ram"`
 	Extra     struct {
-		Status       string `json:"cond:operation:status"`
-		Zones        string `json:"cond:operation:az"`
-		Charge       string `json:"cond:operation:charge"`
-		SpotStatus   string `json:"cond:spot:operation:status"`
-		SpotZones    string `json:"cond:spot:operation:az"`
-		Class        string `json:"ecs:performancetype"`
-		Architecture string `json:"ecs:instance_architecture"`
-		Cards        string `json:"pci_passthrough:alias"`
-		GPUSpecs     string `json:"pci_passthrough:gpu_specs"`
+		Status        string `json:"cond:operation:status"`
+		Zones         string `json:"cond:operation:az"`
+		Charge        string `json:"cond:operation:charge"`
+		SpotStatus    string `json:"cond:spot:operation:status"`
+		SpotZones     string `json:"cond:spot:operation:az"`
+		Class         string `json:"ecs:performancetype"`
+		Architecture  string `json:"ecs:instance_architecture"`
+		Cards         string `json:"pci_passthrough:alias"`
+		GPUSpecs      string `json:"pci_passthrough:gpu_specs"`
+		SubInterfaces string `json:"quota:sub_network_interface_max_num"`
+		DiskTypes     string `json:"cond:storage:type"`
+		Hypervisor    string `json:"ecs:virtualization_env_types"`
+		LocalDisks    string `json:"quota:local_disk"`
+		NVMeDisks     string `json:"quota:nvme_ssd"`
 	} `json:"os_extra_specs"`
 }
 
@@ -42,15 +47,57 @@ func (d *adapter) Offers(ctx context.Context, spec model.Spec) ([]driver.Offer, 
 	if err != nil {
 		return nil, err
 	}
+	cluster, err := d.cluster(ctx, spec.ClusterID)
+	if err != nil {
+		return nil, err
+	}
+	// A catalog in which no flavor has sub-interfaces just does not say.
+	turbo := cluster.turbo() && slices.ContainsFunc(flavors, flavor.hasSubInterfaces)
 	region := zonesNamed(flavors)
 	offers := make([]driver.Offer, len(flavors))
 	for i, f := range flavors {
 		offers[i] = driver.Offer{
 			InstanceType: f.ID, CPU: f.CPU, MemoryGiB: float64(f.MemoryMiB) / 1024, GPUs: f.gpus(),
-			Architecture: f.architecture(), OnSale: f.onSale(spec, region),
+			Architecture: f.architecture(), OnSale: f.onSale(spec, region) && f.suits(spec) && (!turbo || f.hasSubInterfaces() || f.bareMetal()),
 		}
 	}
-	return offers, nil
+	return offers, d.price(ctx, offers)
+}
+
+// specialClasses have accelerators or local disks, which nobody asks for by CPUs and memory.
+var specialClasses = []string{"ascend", "fpga", "diskintensive", "highio"}
+
+// suits reports whether CCE can make the spec's nodes from the flavor, and a size may stand for it.
+func (f flavor) suits(spec model.Spec) bool {
+	e := f.Extra
+	special := f.gpus() == 0 && (slices.Contains(specialClasses, e.Class) || e.LocalDisks+e.NVMeDisks != "" && !f.bareMetal())
+	xen := e.Hypervisor == "FusionCompute"
+	return f.CPU >= minCPU && f.MemoryMiB >= minMemoryGiB*1024 && !special && !xen &&
+		f.bareMetal() == (cmp.Or(spec.Huawei.Type, defaultType) != defaultType) && f.takesDisks(spec)
+}
+
+func (f flavor) bareMetal() bool { return strings.Contains(f.ID, "physical") }
+
+// hasSubInterfaces reports whether the flavor can give addresses to the pods of a Turbo cluster.
+func (f flavor) hasSubInterfaces() bool {
+	count, err := strconv.Atoi(f.Extra.SubInterfaces)
+	return err == nil && count > 0
+}
+
+// takesDisks heeds the flavor's rule only if it is a plain list of types, since ECS does not document its form.
+func (f flavor) takesDisks(spec model.Spec) bool {
+	var taken []model.DiskType
+	for name := range strings.SplitSeq(f.Extra.DiskTypes, ",") {
+		diskType := model.DiskType(strings.TrimSpace(name))
+		if _, known := knownTypes[diskType]; !known {
+			return true
+		}
+		taken = append(taken, diskType)
+	}
+	refused := func(disk model.Disk) bool {
+		return !slices.Contains(taken, cmp.Or(cloudDiskType(disk.Type), defaultDiskType))
+	}
+	return !refused(spec.SystemDisk) && !slices.ContainsFunc(spec.DataDisks, func(d model.DataDisk) bool { return refused(d.Disk) })
 }
 
 func (d *adapter) flavors(ctx context.Context) ([]flavor, error) {

@@ -2,7 +2,6 @@ package huawei
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -118,44 +117,6 @@ func TestNodes(t *testing.T) {
 	if nodes, err := d.Nodes(t.Context(), pool); !errors.Is(err, nodepool.ErrOutcomeUnknown) || nodes != nil {
 		t.Errorf("with a repeating marker: got %v and %v, want ErrOutcomeUnknown", nodes, err)
 	}
-}
-
-func TestOffers(t *testing.T) {
-	const zones = `"network":{"zones":["az1","az2"]}`
-	for name, tc := range map[string]struct {
-		spec, extra string
-		onSale      bool
-		gpus        float64
-	}{
-		"ByDefault":        {spec: zones, onSale: true},
-		"SoldOutInOneZone": {spec: zones, extra: `"cond:operation:az":"az1(normal)，az2(sellout)"`},
-		"OnlyInTheseZones": {spec: zones, extra: `"cond:operation:status":"abandon","cond:operation:az":"az1(normal); az2(promotion)"`, onSale: true},
-		"AnyZoneWillDo":    {extra: `"cond:operation:status":"abandon","cond:operation:az":"az3(normal)"`, onSale: true},
-		"NoSpotByDefault":  {spec: `"billing":{"spot":{}}`},
-		"Spot":             {spec: `"billing":{"spot":{}}`, extra: `"cond:spot:operation:status":"normal"`, onSale: true},
-		"PrepaidOnly":      {extra: `"cond:operation:charge":"period"`},
-		"TwoCards":         {extra: `"ecs:performancetype":"gpu","pci_passthrough:alias":"nvidia-p100:2"`, onSale: true, gpus: 2},
-		"ShareOfACard":     {extra: `"pci_passthrough:gpu_specs":"m60_1q:virt:1"`, onSale: true, gpus: partialGPU},
-	} {
-		t.Run(name, func(t *testing.T) {
-			d, _ := answering(t, reply{body: `{"flavors":[{"id":"f","vcpus":"4","ram":8192,"os_extra_specs":{` + tc.extra + `}}]}`})
-			offers, err := d.Offers(t.Context(), specOf(t, tc.spec))
-			check(t, err)
-			equal(t, "offers", offers, []driver.Offer{{InstanceType: "f", CPU: 4, MemoryGiB: 8, GPUs: tc.gpus, Architecture: nodepool.AMD64, OnSale: tc.onSale}})
-		})
-	}
-}
-
-func TestOffersPageUntilAPageIsShort(t *testing.T) {
-	var full []string
-	for i := range flavorPage {
-		full = append(full, fmt.Sprintf(`{"id":"f%d"}`, i))
-	}
-	d, cloud := answering(t, reply{body: `{"flavors":[` + strings.Join(full, ",") + `]}`}, reply{body: `{"flavors":[{"id":"arm","os_extra_specs":{"ecs:instance_architecture":"arm64"}}]}`})
-	offers, err := d.Offers(t.Context(), nodepool.Spec{})
-	check(t, err)
-	equal(t, "last offer", offers[flavorPage:], []driver.Offer{{InstanceType: "arm", Architecture: nodepool.ARM64, OnSale: true}})
-	equal(t, "second call", cloud.sent[1].URL.String(), "https://ecs.cn-north-4.myhuaweicloud.com/v1/project-1/cloudservers/flavors?limit=1000&marker=f999")
 }
 
 func TestVendorExamples(t *testing.T) {

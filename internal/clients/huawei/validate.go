@@ -16,6 +16,8 @@ import (
 
 // CCE's limits.
 const (
+	minCPU            = 2
+	minMemoryGiB      = 4
 	maxNameLength     = 50
 	maxLabels         = 20
 	maxTaints         = 20
@@ -74,6 +76,9 @@ func (v *validator) within(path string, n *int, low, high int) {
 
 func (v *validator) placement(spec model.Spec) {
 	types, zones := spec.Machine.InstanceTypes, spec.Network.Zones
+	if m := spec.Machine; m.CPU != nil && m.MemoryGiB != nil && (*m.CPU < minCPU || *m.MemoryGiB < minMemoryGiB) {
+		v.Add("machine", "on CCE, a node needs at least %d vCPUs and %d GiB", minCPU, minMemoryGiB)
+	}
 	v.atMost("network.securityGroupIDs", len(spec.Network.SecurityGroupIDs), maxSecurityGroups)
 	if slices.Contains(zones, randomZone) {
 		v.Add(string(fieldZones), "random is not a zone: leave zones out to let CCE choose")

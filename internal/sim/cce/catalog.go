@@ -43,6 +43,10 @@ var (
 type machine struct {
 	name        string
 	cpu, memory int
+	// price is in yuan an hour, and invented. BSS does not know a flavor that has none.
+	price float64
+	// class is ecs:performancetype, if that is not normal. diskTypes, if set, are the only ones that attach.
+	class, diskTypes string
 	// gpu is the model and the count.
 	gpu                    string
 	arm, spot, noTurbo     bool
@@ -51,24 +55,30 @@ type machine struct {
 }
 
 var machines = []machine{
-	{name: SmallType, cpu: 2, memory: 4, spot: true},
-	{name: "c7.large.2", cpu: 2, memory: 4, spot: true},
-	{name: "c6.large.2", cpu: 2, memory: 4},
-	{name: "c3.large.2", cpu: 2, memory: 4, soldOutIn: zones},
-	{name: "t6.large.2", cpu: 2, memory: 4, noTurbo: true},
-	{name: LargeType, cpu: 4, memory: 8, spot: true},
-	{name: "s6.xlarge.2", cpu: 4, memory: 8, spot: true},
-	{name: "c6.xlarge.2", cpu: 4, memory: 8},
-	{name: "ac7.xlarge.2", cpu: 4, memory: 8, soldOutIn: []string{Zone}, abandonedIn: []string{Zone3}},
-	{name: "c7.xlarge.4", cpu: 4, memory: 16, spot: true},
-	{name: "s6.xlarge.4", cpu: 4, memory: 16},
-	{name: "c7.2xlarge.2", cpu: 8, memory: 16, spot: true},
-	{name: "s6.2xlarge.2", cpu: 8, memory: 16},
-	{name: "pi2.2xlarge.4", cpu: 8, memory: 32, gpu: "nvidia-t4:1", spot: true},
-	{name: "p2s.2xlarge.8", cpu: 8, memory: 64, gpu: "nvidia-v100:1", abandonedIn: []string{Zone2, Zone3}},
-	{name: "kc1.large.2", cpu: 2, memory: 4, arm: true},
-	{name: "kc1.xlarge.2", cpu: 4, memory: 8, arm: true},
+	{name: SmallType, price: 0.36, cpu: 2, memory: 4, spot: true},
+	{name: "c7.large.2", price: 0.48, cpu: 2, memory: 4, spot: true},
+	{name: "c6.large.2", price: 0.44, cpu: 2, memory: 4},
+	{name: "c3.large.2", price: 0.33, cpu: 2, memory: 4, soldOutIn: zones},
+	{name: "t6.large.2", price: 0.22, cpu: 2, memory: 4, noTurbo: true},
+	{name: LargeType, price: 0.96, cpu: 4, memory: 8, spot: true},
+	{name: "s6.xlarge.2", price: 0.72, cpu: 4, memory: 8, spot: true},
+	{name: "c6.xlarge.2", price: 0.88, cpu: 4, memory: 8},
+	{name: "ac7.xlarge.2", price: 0.66, cpu: 4, memory: 8, soldOutIn: []string{Zone}, abandonedIn: []string{Zone3}},
+	{name: "c7.xlarge.4", price: 1.24, cpu: 4, memory: 16, spot: true},
+	{name: "s6.xlarge.4", price: 1.02, cpu: 4, memory: 16},
+	{name: "c7.2xlarge.2", price: 1.92, cpu: 8, memory: 16, spot: true},
+	{name: "s6.2xlarge.2", price: 1.44, cpu: 8, memory: 16},
+	{name: "pi2.2xlarge.4", price: 7.3, cpu: 8, memory: 32, gpu: "nvidia-t4:1", spot: true},
+	{name: "p2s.2xlarge.8", price: 16.5, cpu: 8, memory: 64, gpu: "nvidia-v100:1", abandonedIn: []string{Zone2, Zone3}},
+	{name: "kc1.large.2", price: 0.3, cpu: 2, memory: 4, arm: true},
+	{name: "kc1.xlarge.2", price: 0.6, cpu: 4, memory: 8, arm: true},
 	{name: "c6.22xlarge.4.physical", cpu: 88, memory: 352, bareMetal: true},
+	{name: "ai1s.xlarge.4", price: 0.9, cpu: 4, memory: 16, class: "ascend"},
+	{name: "c3ne.xlarge.4", price: 0.8, cpu: 4, memory: 16, noTurbo: true},
+	{name: "d6.xlarge.4", price: 0.95, cpu: 4, memory: 16, class: "diskintensive"},
+	{name: "c3.xlarge.4", price: 0.98, cpu: 4, memory: 16, diskTypes: "SAS,SSD"},
+	{name: "c6s.xlarge.4", cpu: 4, memory: 16},
+	{name: "s6.medium.2", price: 0.18, cpu: 1, memory: 2},
 }
 
 // InstanceTypes implements world.Service.
@@ -97,6 +107,8 @@ func (c call) checkFlavor(name string) error {
 	switch m := machineNamed(name); {
 	case m.name == "" || c.Withdrawn[name]:
 		return refuse(codeFlavor, "the flavor %q is not supported", name)
+	case m.cpu < 2 || m.memory < 4:
+		return refuse(codeFlavor, "the flavor %q has less than 2 vCPUs and 4 GiB", name)
 	case m.noTurbo && !c.cluster.NoTurbo:
 		return refuse(codeNotTurbo, "the flavor %q has no sub network interfaces, which a Turbo cluster needs", name)
 	}
@@ -136,7 +148,7 @@ func (c call) renderFlavor(m machine) flavor {
 			exceptions = append(exceptions, zone+"(sellout)")
 		}
 	}
-	specs := &flavorExtraSpec{CondOperationStatus: "normal", CondOperationAZ: strings.Join(exceptions, ", "), EcsPerformancetype: "normal"}
+	specs := &flavorExtraSpec{CondOperationStatus: "normal", CondOperationAZ: strings.Join(exceptions, ", "), EcsPerformancetype: cmp.Or(m.class, "normal"), CondStorageType: m.diskTypes}
 	if m.spot {
 		specs.CondSpotOperationStatus, specs.CondSpotOperationAZ = "normal", specs.CondOperationAZ
 	}

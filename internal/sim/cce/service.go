@@ -1,4 +1,4 @@
-// Package cce simulates Huawei Cloud's CCE node pools, with the parts of ECS and IAM that they need.
+// Package cce simulates Huawei Cloud's CCE node pools, with the parts of ECS, IAM and BSS that they need.
 package cce
 
 import (
@@ -114,6 +114,7 @@ var routes = []route{
 	{"NovaShowKeypair", "ecs", "GET", "/v2.1/{project}/os-keypairs/{name}", 200, plain(call.showKeypair)},
 	{"ShowSubnet", "vpc", "GET", "/v1/{project}/subnets/{id}", 200, plain(call.showSubnet)},
 	{"ShowSecurityGroup", "vpc", "GET", "/v1/{project}/security-groups/{id}", 200, plain(call.showSecurityGroup)},
+	{"ListOnDemandResourceRatings", "bss", "POST", "/v2/bills/ratings/on-demand-resources", 200, withBody(call.rate)},
 	{"KeystoneListProjects", "iam", "GET", "/v3/projects", 200, plain(call.listProjects)},
 	{byAgency, "iam", "POST", "/v3.0/OS-CREDENTIAL/securitytokens", 201, withBody(call.issueKey)},
 	{byIDToken, "iam", "POST", "/v3.0/OS-AUTH/id-token/tokens", 201, withBody(call.exchangeIDToken)},
@@ -150,7 +151,10 @@ func match(pattern, path string) (map[string]string, bool) {
 	return params, true
 }
 
-func (rt route) writes() bool { return rt.service != "iam" && rt.method != http.MethodGet }
+// global services belong to no project.
+func (rt route) global() bool { return rt.service == "iam" || rt.service == "bss" }
+
+func (rt route) writes() bool { return !rt.global() && rt.method != http.MethodGet }
 
 // Identify implements world.Service.
 func (s *Service) Identify(r world.Request) world.Operation {
@@ -182,7 +186,7 @@ type noBody struct{}
 func (c call) serve(rt route, params map[string]string) (any, error) {
 	host := c.request.Host
 	public := strings.Contains(host, ".myhuaweicloud.")
-	if rt.name == "" || public && !strings.HasPrefix(host, rt.service+".") {
+	if rt.name == "" || public && !strings.HasPrefix(strings.Replace(host, "-intl.", ".", 1), rt.service+".") {
 		return nil, refuse("APIGW.0101", "The API does not exist or has not been published in the environment")
 	}
 	if rt.name != byToken && rt.name != byIDToken {
@@ -191,7 +195,7 @@ func (c call) serve(rt route, params map[string]string) (any, error) {
 			return nil, err
 		}
 	}
-	if project := cmp.Or(params["project"], c.request.Header.Get("X-Project-Id")); rt.service != "iam" {
+	if project := cmp.Or(params["project"], c.request.Header.Get("X-Project-Id")); !rt.global() {
 		c.region = regionOf(c.key.Account, project)
 		if c.region == "" || public && !strings.Contains(host, "."+c.region+".") {
 			return nil, unauthenticated("the project " + strconv.Quote(project) + " is not this account's in this region")

@@ -70,6 +70,7 @@ func checkVolume(s *nodePoolSpec, field string, v volume, smallest, largest int)
 	meta := world.Value(v.Metadata)
 	err := world.First(
 		world.OneOf("volumetype", v.Volumetype, "SAS", "SSD", "GPSSD", "ESSD", "GPSSD2", "ESSD2"),
+		world.OneOf("the flavor's volumetype", v.Volumetype, strings.Split(cmp.Or(machineNamed(s.NodeTemplate.Flavor).diskTypes, v.Volumetype), ",")...),
 		world.Between("size", v.Size, smallest, largest),
 		world.Require(needsIOPS == (v.Iops > 0), "iops goes with GPSSD2 and ESSD2, and only with them"),
 		world.Require(needsThroughput == (v.Throughput > 0), "throughput goes with GPSSD2, and only with it"),

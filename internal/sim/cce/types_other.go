@@ -219,6 +219,7 @@ type flavorExtraSpec struct {
 	CondOperationStatus            string `json:"cond:operation:status,omitempty"`
 	CondSpotOperationAZ            string `json:"cond:spot:operation:az,omitempty"`
 	CondSpotOperationStatus        string `json:"cond:spot:operation:status,omitempty"`
+	CondStorageType                string `json:"cond:storage:type,omitempty"`
 	EcsInstanceArchitecture        string `json:"ecs:instance_architecture,omitempty"`
 	EcsPerformancetype             string `json:"ecs:performancetype,omitempty"`
 	PciPassthroughAlias            string `json:"pci_passthrough:alias,omitempty"`
