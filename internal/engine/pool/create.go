@@ -51,6 +51,7 @@ func (p *planner) create(d decision) decision {
 	}
 	spec = diff.Normalize(p.rules, spec, nil)
 
+	d = d.Warning(p.cloudWarnings()...)
 	size := rollout.SizeFrom(spec.Scaling, 0)
 	d.Changes = diff.Changes(p.rules, &spec, &model.Spec{})
 	if p.sized() {

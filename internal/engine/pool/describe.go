@@ -36,7 +36,7 @@ func (p *planner) describe(d decision, c *comparison) decision {
 	if lost := r.Surplus() - max(status.Nodes.Desired-status.Nodes.Total, 0); lost > 0 && undrained {
 		d = d.Warning("scaling in removes " + plan.CountNodes(lost) + " of the cloud's choosing without draining; their pods are killed")
 	}
-	d = d.Warning(p.evictingTaints(c)...)
+	d = d.Warning(p.evictingTaints(c)...).Warning(p.cloudWarnings()...)
 	if emptying == nil && r.Active() || c.needsSuccessor() {
 		d.Details.Rollout = r.Summary(c.needsSuccessor())
 		if undrained && status.Nodes.Outdated > 0 && p.whyNotRolling() == "" {
@@ -93,6 +93,13 @@ func (p *planner) summarize(d decision, c *comparison) (plan.State, string) {
 
 func (p *planner) leftOutdated(nodes int) string {
 	return plan.CountNodes(nodes) + " made to an earlier spec; " + cmp.Or(p.whyNotRolling(), gate.NeverPrepaid)
+}
+
+func (p *planner) cloudWarnings() []string {
+	if p.rules.Warnings == nil {
+		return nil
+	}
+	return p.rules.Warnings(p.Spec)
 }
 
 // evictingTaints warns of each new NoExecute taint that will reach running nodes.

@@ -68,6 +68,12 @@ func (c *Cloud) Identity(ctx context.Context) (driver.Identity, error) {
 func (c *Cloud) Offers(ctx context.Context, spec model.Spec) ([]driver.Offer, error) {
 	network := model.Network{SubnetIDs: spec.Network.SubnetIDs, Zones: spec.Network.Zones}
 	placement := fields.JSON(model.Spec{ClusterID: spec.ClusterID, Network: network, Billing: spec.Billing})
+	placement += fields.JSON(spec.DiskTypes())
+	for _, d := range fields.Pool {
+		if c.driver.Rules().Fields[d.Path].NarrowsOffers {
+			placement += fields.JSON(d.In(&spec).Interface())
+		}
+	}
 	fetch := func() ([]driver.Offer, error) { return c.driver.Offers(ctx, spec) }
 	offers, _, err := c.offers.Get(ctx, placement, Freshness{MaxAge: SlowFacts, FailureAge: BriefFailure}, fetch)
 	return offers, err

@@ -47,6 +47,9 @@ type Rules struct {
 	// also demands what only a new pool needs.
 	Validate func(spec model.Spec, create bool) model.Faults
 
+	// Warnings names what a valid spec asks for that may not work as its author expects, one sentence each.
+	Warnings func(spec model.Spec) []string
+
 	// Normalize returns the spec as List would report it, so that equal
 	// meanings are equal values. With live nil it supplies the defaults of a
 	// new pool. Otherwise it fills what the spec leaves open inside lists and
@@ -83,6 +86,8 @@ type Support struct {
 	WriteOnly bool
 	// PerPool marks a field that only [Reader.Complete] reads.
 	PerPool bool
+	// NarrowsOffers marks a field of the cloud's block on which [Reader.Offers] depends.
+	NarrowsOffers bool
 	// ResetBy is a field whose change makes this one's live value meaningless.
 	ResetBy model.Field
 }
