@@ -42,6 +42,7 @@ var rules = &driver.Rules{
 	MaxNameLength:  maxNameLength,
 	MaxLabels:      maxLabels - ownLabels,
 	Validate:       validate,
+	Warnings:       warnings,
 	Normalize:      normalize,
 	Reach:          reach,
 }
@@ -104,7 +105,7 @@ func fields() supports {
 		"cordonOnJoin":                {Name: "initializedConditions", Reach: newNodes, Note: "Adds the condition " + cordonCondition + ", one of the two that a pool can have."},
 		model.FieldDeletionProtection: {Name: "k8sTags", Default: "false", Reach: poolOnly, Note: "CCE has none: this is a label, and does not stop CCE's console or API."},
 
-		"huawei.type":                         {Name: "type", Default: defaultType, Reach: newPoolOnly},
+		"huawei.type":                         {Name: "type", Default: defaultType, Reach: newPoolOnly, NarrowsOffers: true},
 		"huawei.scaleDownCooldownMinutes":     {Name: "autoscaling.scaleDownCooldownTime", Default: "0", Reach: poolOnly, Note: "Needs autoscaling."},
 		"huawei.priority":                     {Name: "autoscaling.priority", Default: "the number of instance types less 1", Reach: poolOnly, Note: "Needs autoscaling."},
 		"huawei.scaleGroups":                  {Name: "extensionScaleGroups", Reach: newNodes, Note: "Needs one instance type and one zone. A group with nodes cannot be removed."},

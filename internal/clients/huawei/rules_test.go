@@ -73,6 +73,25 @@ func TestValidate(t *testing.T) {
 	}
 }
 
+func TestWarnings(t *testing.T) {
+	const types = autoscaled + `,"machine":{"instanceTypes":["s6","c7"]}`
+	// Each spec, and the fields that it is warned of.
+	for spec, want := range map[string]string{
+		`"cordonOnJoin":true`:               "",
+		autoscaled + `,"cordonOnJoin":true`: "cordonOnJoin",
+		types:                               "huawei.priority",
+		types + `,"huawei":{"priority":1}`:  "",
+		`"tags":{"a/b":"c","d":"e,f","path":"g/h","sys-team":"i"}`: "tags[a/b] tags[d] tags[sys-team]",
+	} {
+		var fields []string
+		for _, warning := range warnings(specOf(t, spec)) {
+			field, _, _ := strings.Cut(warning, ":")
+			fields = append(fields, field)
+		}
+		equal(t, spec, strings.Join(fields, " "), want)
+	}
+}
+
 func TestValidatePassword(t *testing.T) {
 	for password, valid := range map[nodepool.Secret]bool{"Passw0rd": true, "pass-w0rd": true, "Pa0-": false, "password1": false, "Passw0rd é": false, "Toor-1234": false} {
 		faults := validate(nodepool.Spec{Login: nodepool.Login{Password: password}}, true)
