@@ -59,7 +59,6 @@ func TestHuaweiRefusesCreate(t *testing.T) {
 		code string
 	}{
 		"UnderscoreInName":    {[]string{"web", "web_pool"}, invalid},
-		"NoType":              {[]string{`"type":"vm",`, ""}, invalid},
 		"WrongType":           {[]string{`"size":50`, `"size":"50"`}, invalid},
 		"NoOS":                {[]string{"EulerOS 2.9", ""}, invalid},
 		"UnknownOS":           {[]string{"EulerOS 2.9", "DOS 6"}, "CCE.01400018"},
@@ -239,5 +238,22 @@ func TestHuaweiLookUps(t *testing.T) {
 		nodes, err := client.ListNodes(&model.ListNodesRequest{ClusterId: sim.HuaweiCluster})
 		must(t, err)
 		equal(t, "pool and node", []string{(*pools.Items)[0].Metadata.Name, (*nodes.Items)[0].Status.Phase.Value()}, []string{"web", "Active"})
+	})
+}
+
+func TestHuaweiServesWhatTerraformNeeds(t *testing.T) {
+	scenario(t, "PoolWithoutAType", sim.Options{}, func(_ *testing.T, u user) {
+		u.createCCE(`"type":"vm",`, "").has("spec.type", "vm")
+	})
+	// The contracts lack the call that reads a server's tags, which no adapter makes.
+	misuse(t, "AttachedNode", func(_ *testing.T, u user) {
+		u.EditServer(cceServer, func(s *sim.ServerSpec) { s.Tags = map[string]string{"env": "prod"} })
+		server := "/v1/" + sim.HuaweiProject + "/cloudservers/" + cceServer
+		u.huawei("GET", server+"/tags", "").has("tags.0.key", "env", "tags.0.value", "prod")
+		job := u.huawei("POST", cceCluster+"/nodes/add", cceAttach).ok().at("jobid")
+		node := u.Server(cceServer).NodeID
+		u.huawei("GET", "/api/v3/projects/"+sim.HuaweiProject+"/jobs/"+job, "").has("spec.subJobs.0.spec.type", "InstallNode", "spec.subJobs.0.spec.resourceID", node)
+		u.huawei("GET", cceCluster+"/nodes/"+node, "").has("spec.login.sshKey", "kp")
+		u.huawei("GET", server, "").has("server.key_name", "kp")
 	})
 }

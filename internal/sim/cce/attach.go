@@ -2,6 +2,7 @@ package cce
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path"
 	"regexp"
@@ -83,10 +84,23 @@ type removeNodesTask struct {
 type showJobResponse struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
-	Status     struct {
-		Phase  string `json:"phase"`
-		Reason string `json:"reason,omitempty"`
-	} `json:"status"`
+	Spec       struct {
+		SubJobs []subJob `json:"subJobs"`
+	} `json:"spec"`
+	Status jobStatus `json:"status"`
+}
+
+type subJob struct {
+	Spec struct {
+		ResourceID string `json:"resourceID,omitempty"`
+		Type       string `json:"type"`
+	} `json:"spec"`
+	Status jobStatus `json:"status"`
+}
+
+type jobStatus struct {
+	Phase  string `json:"phase"`
+	Reason string `json:"reason,omitempty"`
 }
 
 type showServerResponse struct {
@@ -106,6 +120,7 @@ type serverDetail struct {
 		Vcpus string `json:"vcpus"`
 	} `json:"flavor"`
 	ID                string             `json:"id"`
+	KeyName           string             `json:"key_name"`
 	Metadata          map[string]string  `json:"metadata"`
 	NetworkInterfaces []networkInterface `json:"network_interfaces"`
 	Status            string             `json:"status"`
@@ -148,7 +163,7 @@ func (c call) showServer() (out showServerResponse, err error) {
 	if s == nil {
 		return out, noServer(id)
 	}
-	return showServerResponse{renderServer(s)}, nil
+	return showServerResponse{c.renderServer(s)}, nil
 }
 
 // listServers serves only the query by ids, which gives a bare entry for a server that does not exist.
@@ -160,7 +175,7 @@ func (c call) listServers() (out listServersResponse, err error) {
 	ids := strings.Split(c.query.Get("server_id"), ",")
 	for _, id := range ids[:min(len(ids), limit)] {
 		if s := c.server(id); s != nil {
-			out.Servers = append(out.Servers, renderServer(s))
+			out.Servers = append(out.Servers, c.renderServer(s))
 		} else {
 			out.Servers = append(out.Servers, map[string]string{"id": id})
 		}
@@ -169,7 +184,7 @@ func (c call) listServers() (out listServersResponse, err error) {
 	return out, nil
 }
 
-func renderServer(s *world.Server) serverDetail {
+func (c call) renderServer(s *world.Server) serverDetail {
 	m, o := machineNamed(s.InstanceType), serverDetail{Created: s.Created.UTC().Format(time.RFC3339)}
 	o.ID, o.Status, o.Zone, o.NetworkInterfaces = s.ID, "ACTIVE", s.Zone, []networkInterface{{true, s.Subnet}}
 	o.Flavor.ID, o.Flavor.Vcpus, o.Flavor.RAM = m.name, fmt.Sprint(m.cpu), fmt.Sprint(m.memory*1024)
@@ -177,6 +192,11 @@ func renderServer(s *world.Server) serverDetail {
 	o.Tags = world.Pairs(s.Tags, func(key, value string) string { return key + "=" + value })
 	if s.NodeID != "" {
 		o.Tags = append(o.Tags, memberTag+"="+s.NodeID)
+	}
+	if n := c.Nodes[s.NodeID]; n != nil && n.Spec != nil {
+		var installed nodeSpec
+		world.Overlay(&installed, json.RawMessage(n.Spec))
+		o.KeyName = installed.Login.SSHKey
 	}
 	if s.Stopped {
 		o.Status = "SHUTOFF"
@@ -260,6 +280,10 @@ func (c call) showJob() (showJobResponse, error) {
 	default:
 		out.Status.Phase = "Running"
 	}
+	// Terraform learns the node's id from this step.
+	install := subJob{Status: out.Status}
+	install.Spec.Type, install.Spec.ResourceID = "InstallNode", s.NodeID
+	out.Spec.SubJobs = []subJob{install}
 	return out, nil
 }
 

@@ -25,7 +25,7 @@ func (c call) createPool(in nodePool) (nodePool, error) {
 func (c call) newPool(in nodePool) (*world.Pool, error) {
 	s := world.Clone(in.Spec)
 	t := &s.NodeTemplate
-	t.Count, t.EcsGroupID = 0, ""
+	s.Type, t.Count, t.EcsGroupID = cmp.Or(s.Type, "vm"), 0, ""
 	var configErr error
 	t.ConfigurationsOverride, configErr = mergeConfiguration(nil, t.ConfigurationsOverride)
 	err := world.First(

@@ -6,7 +6,7 @@ import (
 )
 
 // lookups have replies that hold less than the vendor's.
-var lookups = map[string]bool{"ShowSubnet": true, "ShowSecurityGroup": true, "NovaShowKeypair": true}
+var lookups = map[string]bool{"ShowSubnet": true, "ShowSecurityGroup": true, "NovaShowKeypair": true, "ShowServerTags": true}
 
 // ReplyTypes returns what each read answers with, by its name.
 func ReplyTypes() map[string]reflect.Type {

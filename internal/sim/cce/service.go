@@ -110,6 +110,7 @@ var routes = []route{
 	{"ListFlavors", "ecs", "GET", "/v1/{project}/cloudservers/flavors", 200, plain(call.listFlavors)},
 	{"ListServersDetails", "ecs", "GET", "/v1/{project}/cloudservers/detail", 200, plain(call.listServers)},
 	{"ShowServer", "ecs", "GET", "/v1/{project}/cloudservers/{server}", 200, plain(call.showServer)},
+	{"ShowServerTags", "ecs", "GET", "/v1/{project}/cloudservers/{server}/tags", 200, plain(call.showServerTags)},
 	{createTags, "ecs", "POST", "/v1/{project}/cloudservers/{server}/tags/action", 204, withBody(call.changeServerTags)},
 	{"NovaShowKeypair", "ecs", "GET", "/v2.1/{project}/os-keypairs/{name}", 200, plain(call.showKeypair)},
 	{"ShowSubnet", "vpc", "GET", "/v1/{project}/subnets/{id}", 200, plain(call.showSubnet)},

@@ -60,3 +60,16 @@ func (c call) changeServerTags(in serverTagsRequest) (noBody, error) {
 	c.SetServerTags(s, tags)
 	return noBody{}, nil
 }
+
+type showServerTagsResponse struct {
+	Tags []userTag `json:"tags"`
+}
+
+func (c call) showServerTags() (showServerTagsResponse, error) {
+	id := path.Base(path.Dir(c.request.URL.Path))
+	s := c.server(id)
+	if s == nil {
+		return showServerTagsResponse{}, noServer(id)
+	}
+	return showServerTagsResponse{wireTags(s.Tags)}, nil
+}
