@@ -102,9 +102,7 @@ func (d *adapter) Attach(ctx context.Context, spec model.AttachmentSpec, poolID 
 		}
 		reinstall.follow(&pool.Spec.Template)
 	}
-	var reply struct {
-		Job string `json:"jobid"`
-	}
+	var reply addNodeReply
 	err = d.cce(ctx, call{
 		operation: "AddNode", method: http.MethodPost, body: batchOf(addNode{spec.ServerID, reinstall}),
 		secrets: secretsOf(spec.AsPool(), credential), read: into(&reply, func() bool { return model.ValidID(reply.Job) }),
@@ -147,12 +145,7 @@ func (d *adapter) JobFailure(ctx context.Context, job string) (string, error) {
 	if !model.ValidID(job) {
 		return "", refuse(driver.ErrRejected, operation, "%.64q is not an id", job)
 	}
-	var reply struct {
-		Status struct {
-			Phase  string `json:"phase"`
-			Reason string `json:"reason"`
-		} `json:"status"`
-	}
+	var reply jobReply
 	err := d.inProject(ctx, cceRead, "/api/v3/projects/{project}/jobs/"+job,
 		call{operation: operation, method: http.MethodGet, read: into(&reply, func() bool { return reply.Status.Phase != "" })})
 	if err != nil || reply.Status.Phase != "Failed" {

@@ -217,7 +217,7 @@ func spaceOf(space model.HuaweiStorageSpace) virtualSpace {
 	}
 	v := virtualSpace{Name: space.Name, Size: strconv.Itoa(space.Percent) + "%", LVM: config}
 	if space.Name == "runtime" {
-		v.LVM, v.Runtime = v.Runtime, v.LVM
+		v.LVM, v.Runtime = lvmConfig{}, runtimeConfig{config.Type}
 	}
 	return v
 }

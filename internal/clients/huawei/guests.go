@@ -52,9 +52,7 @@ func (d *adapter) Guests(ctx context.Context, nodes []driver.Node) (guests []dri
 
 // servers returns an entry for each id that exists. Any other has none, or one that holds only the id.
 func (d *adapter) servers(ctx context.Context, ids []string) ([]server, error) {
-	var reply struct {
-		Servers []server `json:"servers"`
-	}
+	var reply serverList
 	query := url.Values{"server_id": {strings.Join(ids, ",")}, "limit": {strconv.Itoa(maxServerIDs)}}
 	err := d.inProject(ctx, ecs, "/v1/{project}/cloudservers/detail", call{
 		operation: "ListServersDetails", method: http.MethodGet, query: query, read: into(&reply, func() bool { return reply.Servers != nil }),

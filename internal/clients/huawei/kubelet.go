@@ -67,7 +67,7 @@ type option struct {
 type configurationBody struct {
 	Kind       string             `json:"kind"`
 	APIVersion string             `json:"apiVersion"`
-	Metadata   metadata           `json:"metadata"`
+	Metadata   named              `json:"metadata"`
 	Spec       *configurationSpec `json:"spec"`
 }
 
@@ -258,7 +258,7 @@ func (d *adapter) updateKubelet(ctx context.Context, pool driver.Pool, target mo
 		return fields, err
 	}
 	configure := func(changes []setting) error {
-		body := configurationBody{Kind: "Configuration", APIVersion: "v3", Metadata: metadata{Name: "configuration"}, Spec: &configurationSpec{config.with(changes)}}
+		body := configurationBody{Kind: "Configuration", APIVersion: "v3", Metadata: named{"configuration"}, Spec: &configurationSpec{config.with(changes)}}
 		return d.onPool(ctx, pool, call{operation: opConfigure, method: http.MethodPut, body: body}, "configuration")
 	}
 	pool.Native = live.withKubeletMark(next)

@@ -20,6 +20,10 @@ const (
 	partialGPU = 0.5
 )
 
+type flavorList struct {
+	Flavors []flavor `json:"flavors"`
+}
+
 type flavor struct {
 	ID        string `json:"id"`
 	CPU       int    `json:"vcpus,string"`
@@ -109,9 +113,7 @@ func (d *adapter) flavors(ctx context.Context) ([]flavor, error) {
 	var flavors []flavor
 	query := url.Values{"limit": {strconv.Itoa(flavorPage)}}
 	for range maxPages {
-		var reply struct {
-			Flavors []flavor `json:"flavors"`
-		}
+		var reply flavorList
 		if err := d.do(ctx, call{
 			operation: operation, service: ecs, method: http.MethodGet, path: "/v1/" + project + "/cloudservers/flavors", query: query,
 			header: map[string]string{"X-Project-Id": project},

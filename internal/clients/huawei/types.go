@@ -22,6 +22,11 @@ type metadata struct {
 	UID  string `json:"uid,omitempty"`
 }
 
+// named is the metadata of a request that cannot carry an id.
+type named struct {
+	Name string `json:"name"`
+}
+
 type poolSpec struct {
 	Type              string          `json:"type"`
 	InitialNodeCount  int             `json:"initialNodeCount"`
@@ -166,10 +171,14 @@ type storageGroup struct {
 }
 
 type virtualSpace struct {
-	Name    string    `json:"name"`
-	Size    string    `json:"size"`
-	LVM     lvmConfig `json:"lvmConfig,omitzero"`
-	Runtime lvmConfig `json:"runtimeConfig,omitzero"`
+	Name    string        `json:"name"`
+	Size    string        `json:"size"`
+	LVM     lvmConfig     `json:"lvmConfig,omitzero"`
+	Runtime runtimeConfig `json:"runtimeConfig,omitzero"`
+}
+
+type runtimeConfig struct {
+	Type string `json:"lvType"`
 }
 
 type lvmConfig struct {
@@ -284,7 +293,7 @@ type nodeCount struct {
 // poolUpdate has no flavor or zone, so no update can move them.
 // A nil list or map is left as it is, and an empty one is cleared.
 type poolUpdate struct {
-	Metadata metadata   `json:"metadata"`
+	Metadata named      `json:"metadata"`
 	Spec     specUpdate `json:"spec"`
 }
 

@@ -49,6 +49,17 @@ type reinstallSpec struct {
 	} `json:"lifecycle,omitzero"`
 }
 
+type addNodeReply struct {
+	Job string `json:"jobid"`
+}
+
+type jobReply struct {
+	Status struct {
+		Phase  string `json:"phase"`
+		Reason string `json:"reason"`
+	} `json:"status"`
+}
+
 type migrateNode struct {
 	NodeID string `json:"nodeID"`
 }
@@ -74,6 +85,10 @@ type tagAction struct {
 type serverTag struct {
 	Key   string `json:"key"`
 	Value string `json:"value,omitempty"`
+}
+
+type serverList struct {
+	Servers []server `json:"servers"`
 }
 
 // server is an ECS server.

@@ -96,7 +96,7 @@ func (n native) baseUpdate(target model.Spec) poolUpdate {
 		t.Labels[kubeletLabel] = mark
 	}
 	return poolUpdate{
-		Metadata: metadata{Name: target.Name},
+		Metadata: named{target.Name},
 		Spec: specUpdate{
 			Count:        n.desired(),
 			IgnoreCount:  true,
