@@ -55,6 +55,8 @@ func TestAttributes(t *testing.T) {
 			func(s *spec) { s.Scripts = nodepool.Scripts{} }, "would REMOVE the script"},
 		"PrepaidYears": {cce, `"charging_mode": "prePaid", "period": 2, "period_unit": "year", "auto_renew": "false"`,
 			func(s *spec) { s.Billing.Prepaid = &nodepool.Prepaid{Months: 24} }, ""},
+		"Hardened": {cce, `"extend_params": [{"security_reinforcement_type": "cybersecurity"}]`,
+			func(s *spec) { s.Huawei.OSHardening = new(true) }, ""},
 		"NodesOnTheirWay": {cce, `"initial_node_count": 5, "current_node_count": 2`,
 			func(s *spec) { s.Scaling.Replicas = new(5) }, "CHANGE OF MEANING"},
 		"ImageAndCordon": {cce, `"os": "EulerOS 2.9", "initialized_conditions": ["NodeInitial"], "extend_params": [{"node_image_id": "i1"}], "label_policy_on_existing_nodes": "ignore"`,
@@ -80,6 +82,13 @@ func TestAttributes(t *testing.T) {
 		if notes := strings.Join(pools[0].Notes, "\n"); !strings.Contains(notes, tc.note) {
 			t.Errorf("%s: the notes lack %q:\n%s", name, tc.note, notes)
 		}
+	}
+}
+
+func TestBlankReservationIsNoLoss(t *testing.T) {
+	pools, _, err := Convert(state(one(cce, `"extension_scale_groups": [{"spec": [{"capacity_reservation_specification": [{"id": "", "preference": ""}]}]}]`)), Options{})
+	if err != nil || strings.Contains(strings.Join(pools[0].Notes, " "), "reservation") {
+		t.Errorf("got %+v and %v, want no note of a reservation", pools, err)
 	}
 }
 

@@ -93,6 +93,11 @@ func huaweiScaling(b *block, spec *model.Spec) {
 		if group.InstanceType == "" {
 			group.InstanceType = cmp.Or(spec.Machine.InstanceTypes...)
 		}
+		// Terraform stores this block, blank, for a group that never had it.
+		reservation := settings.one("capacity_reservation_specification")
+		if id, preference := reservation.text("id"), reservation.text("preference"); id != "" || cmp.Or(preference, "none") != "none" {
+			settings.note("capacity_reservation_specification", "not carried over: NodePool has no such field")
+		}
 		if scaling := settings.one("autoscaling"); scaling.flag("enable") {
 			group.Autoscaling = &model.Bounds{Min: scaling.number("min_node_count"), Max: scaling.number("max_node_count")}
 			group.Priority = new(scaling.number("extension_priority"))
