@@ -36,6 +36,9 @@ func (p *planner) describe(d decision, c *comparison) decision {
 	if lost := r.Surplus() - max(status.Nodes.Desired-status.Nodes.Total, 0); lost > 0 && undrained {
 		d = d.Warning("scaling in removes " + plan.CountNodes(lost) + " of the cloud's choosing without draining; their pods are killed")
 	}
+	if c.Pool.RemovalWarning != "" && r.Surplus() > 0 && !p.NoUpdate && emptying == nil {
+		d = d.Warning(c.Pool.RemovalWarning)
+	}
 	d = d.Warning(p.evictingTaints(c)...).Warning(p.cloudWarnings()...)
 	if emptying == nil && r.Active() || c.needsSuccessor() {
 		d.Details.Rollout = r.Summary(c.needsSuccessor())

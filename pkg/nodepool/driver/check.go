@@ -21,7 +21,7 @@ func (r *Rules) Check(spec model.Spec, create bool) model.Faults {
 	if why := r.Refuses(model.FieldPassword); why != "" && spec.Login.Password != "" {
 		faults = append(faults, r.unsupported(model.FieldPassword, why))
 	}
-	if create && spec.Login == (model.Login{}) && r.Refuses(model.FieldKeyPair) == "" {
+	if create && !r.LoginOptional && spec.Login == (model.Login{}) && r.Refuses(model.FieldKeyPair) == "" {
 		faults.Add("login", "a new pool needs keyPair or passwordSecretRef (in Go, Password)")
 	}
 	if r.Validate == nil {

@@ -108,6 +108,8 @@ type Pool struct {
 	State  PoolState
 	// NoDrain, if set, is why the pool's nodes cannot be drained and removed one by one.
 	NoDrain string
+	// RemovalWarning, if set, is what a plan that scales the pool in must say of the nodes that go.
+	RemovalWarning string
 	// SpreadsEvenly means that the cloud puts each new node into the zone, among its subnets', that has the fewest.
 	SpreadsEvenly bool
 	// ScaleDownDisabled means that the pool's settings give every Node the autoscaler's

@@ -28,6 +28,9 @@ type Rules struct {
 	// where the cloud does not fall back by itself.
 	ResolvedTypes int
 
+	// LoginOptional means that a new pool needs neither a key pair nor a password.
+	LoginOptional bool
+
 	// MaxNameLength bounds a pool's name.
 	MaxNameLength int
 
