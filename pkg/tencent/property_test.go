@@ -254,11 +254,14 @@ func drawGroupSettings(t *rapid.T, s *nodepool.Spec) {
 	c.RetryPolicy = oneOf(t, "", "IMMEDIATE_RETRY", "NO_RETRY")
 	c.TerminationPolicy = oneOf(t, "", "OLDEST_INSTANCE", "NEWEST_INSTANCE")
 	c.CooldownSeconds = maybe(t, 0, 600)
+	c.ScalingMode, c.SkipChecks = oneOf(t, "", "CLASSIC_SCALING", "WAKE_UP_STOPPED_SCALING"), someOf(t, 0, "VpcDnsCheck")
 }
 
 // coupled holds the fields that TKE keeps in one place, so that an edit to one moves the others.
 var coupled = [][]nodepool.Field{
 	{"os", "imageID", "tencent.osCustomizeType"},
 	{"dataDisks[].tencent.formatAndMount", "dataDisks[].usage", "dataDisks[].mountPath"},
+	// A disk that names no type takes that of the live disk with its mount point.
+	{"dataDisks[].type", "dataDisks[].usage", "dataDisks[].mountPath"},
 	{"network.publicIP", "network.publicIP.chargeBy", "network.publicIP.type", "tencent.bandwidthPackageID"},
 }

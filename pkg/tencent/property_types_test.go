@@ -57,11 +57,12 @@ func drawMachineSoftware(t *rapid.T, s *nodepool.Spec) {
 	s.Tencent.GPU = maybe(t, nodepool.TencentGPU{}, nodepool.TencentGPU{Driver: version("470.182.03")},
 		nodepool.TencentGPU{CustomDriverURL: "https://example.com/driver.run", MIG: true},
 		nodepool.TencentGPU{Driver: version("535.161.07"), CUDA: version("12.2.2"), CUDNN: nodepool.TencentCUDNN{TencentInstaller: version("8.9.4")}})
-	s.Tencent.Native.GPUFabric = maybe(t, true, false)
+	s.Tencent.Native.GPUFabric, s.Tencent.Agents.Security = maybe(t, true, false), all.Tencent.Agents.Security
 }
 
 func drawMachineSystem(t *rapid.T, s *nodepool.Spec) {
 	n := &s.Tencent.Native
+	n.UpdateRunningMachines, s.Tencent.SkipChecks = maybe(t, true, false), someOf(t, 0, "VpcDnsCheck")
 	n.HostNamePattern = oneOf(t, "", "web{R:1}", "node{R:3}")
 	n.Nameservers, n.Hosts = someOf(t, 0, "10.0.0.2", "10.0.0.3"), someOf(t, 0, "10.0.0.9 registry", "10.0.0.8 a b")
 	n.KernelArgs = entries(t, []string{"kernel.pid_max", "net.ipv4.tcp_rmem"}, "65535", "4096 87380 6291456")

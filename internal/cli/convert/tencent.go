@@ -26,7 +26,7 @@ func tencentSpec(b *block) model.Spec {
 	b.drop("zones", "the subnets decide the zones")
 	b.drop("wait_node_ready", "the Ready condition tells when the nodes have come")
 	b.drop("scale_tolerance", "a pool is Ready only with all its nodes")
-	for _, attribute := range []string{"scaling_group_name", "scaling_group_project_id", "scaling_mode", "auto_update_instance_tags"} {
+	for _, attribute := range []string{"scaling_group_name", "scaling_group_project_id", "auto_update_instance_tags"} {
 		b.drop(attribute, keptOnThePool)
 	}
 
@@ -38,6 +38,7 @@ func tencentSpec(b *block) model.Spec {
 		Tencent: model.TencentSpec{
 			SpreadPolicy:    b.text("multi_zone_subnet_policy"),
 			RetryPolicy:     cmp.Or(b.text("retry_policy"), "IMMEDIATE_RETRY"),
+			ScalingMode:     b.text("scaling_mode"),
 			CooldownSeconds: optional.Pointer(b.number("default_cooldown")),
 		},
 	}

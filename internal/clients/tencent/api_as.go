@@ -129,16 +129,24 @@ type clearLaunchRequest struct {
 
 // groupSettings are the members that a scaling group is created and modified with.
 type groupSettings struct {
-	GroupID               string   `json:"AutoScalingGroupId,omitzero"`
-	MinSize               *int     `json:",omitzero"`
-	MaxSize               *int     `json:",omitzero"`
-	DesiredCapacity       *int     `json:",omitzero"`
-	VpcID                 string   `json:"VpcId,omitzero"`
-	SubnetIDs             []string `json:"SubnetIds,omitempty"`
-	MultiZoneSubnetPolicy string   `json:",omitzero"`
-	RetryPolicy           string   `json:",omitzero"`
-	TerminationPolicies   []string `json:",omitempty"`
-	DefaultCooldown       *int     `json:",omitzero"`
+	GroupID               string          `json:"AutoScalingGroupId,omitzero"`
+	MinSize               *int            `json:",omitzero"`
+	MaxSize               *int            `json:",omitzero"`
+	DesiredCapacity       *int            `json:",omitzero"`
+	VpcID                 string          `json:"VpcId,omitzero"`
+	SubnetIDs             []string        `json:"SubnetIds,omitempty"`
+	MultiZoneSubnetPolicy string          `json:",omitzero"`
+	RetryPolicy           string          `json:",omitzero"`
+	TerminationPolicies   []string        `json:",omitempty"`
+	DefaultCooldown       *int            `json:",omitzero"`
+	ServiceSettings       serviceSettings `json:",omitzero"`
+}
+
+type serviceSettings struct {
+	ScalingMode, ReplaceMode string `json:",omitzero"`
+
+	ReplaceMonitorUnhealthy, ReplaceLoadBalancerUnhealthy, PriorityScaleInUnhealthy bool `json:",omitzero"`
+	AutoUpdateInstanceTags, DesiredCapacitySyncWithMaxMinSize                       bool `json:",omitzero"`
 }
 
 type scalingGroup struct {
@@ -149,6 +157,8 @@ type scalingGroup struct {
 	MultiZoneSubnetPolicy, RetryPolicy    string
 	TerminationPolicySet                  []string
 	DefaultCooldown                       int
+	InServiceInstanceCount                *int
+	ServiceSettings                       serviceSettings
 }
 
 func (g scalingGroup) id() string { return g.GroupID }

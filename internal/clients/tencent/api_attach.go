@@ -56,6 +56,7 @@ type attachRequest struct {
 	HostName                 string         `json:",omitzero"`
 	ImageID                  string         `json:"ImageId,omitzero"`
 	NodePool                 poolOption     `json:",omitzero"`
+	SkipValidateOptions      []string       `json:",omitempty"`
 }
 
 // attachSettings has disks of its own, which hide those of a pool.

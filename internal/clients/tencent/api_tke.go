@@ -121,6 +121,7 @@ type createPoolRequest struct {
 	RuntimeVersion           string       `json:",omitzero"`
 	NodePoolOs               string       `json:",omitzero"`
 	OsCustomizeType          string       `json:",omitzero"`
+	SkipValidateOptions      []string     `json:",omitempty"`
 }
 
 type advancedSettings struct {

@@ -151,6 +151,8 @@ type nativePoolRequest struct {
 	Tags          []tagGroup     `json:",omitzero"`
 	Unschedulable *bool          `json:",omitzero"`
 	Native        nativeSettings `json:",omitzero"`
+	// Only a create has this.
+	SkipValidateOptions []string `json:",omitempty"`
 }
 
 type scaleNativeRequest struct {

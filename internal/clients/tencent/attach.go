@@ -128,8 +128,9 @@ func newAttachRequest(spec model.AttachmentSpec, poolID string) attachRequest {
 	request := attachRequest{
 		ClusterID: spec.ClusterID, InstanceIDs: []string{spec.ServerID}, Tags: tagsOf(spec.Tags, nil),
 		LoginSettings: loginOf(spec.Login), HostName: spec.Hostname, ImageID: spec.ImageID,
-		EnhancedService: attachAgents{agents.SecurityService, agents.MonitorService, agents.AutomationToolsService},
-		NodePool:        poolOption{AddToNodePool: poolID != "", InheritConfigurationFromNodePool: spec.Inherits(), NodePoolID: poolID},
+		EnhancedService:     attachAgents{agents.SecurityService, agents.MonitorService, agents.AutomationToolsService},
+		NodePool:            poolOption{AddToNodePool: poolID != "", InheritConfigurationFromNodePool: spec.Inherits(), NodePoolID: poolID},
+		SkipValidateOptions: spec.Tencent.SkipChecks,
 	}
 	if spec.SecurityGroupID != "" {
 		request.SecurityGroupIDs = []string{spec.SecurityGroupID}

@@ -50,7 +50,7 @@ func (v *validator) attachedSetting(field string, inherits bool) {
 		v.Add(field, refusedOnTKE+"an attach installs the cluster's OS, or imageID")
 	case block == "runtime":
 		v.Add(field, refusedOnTKE+"an attach installs the cluster's runtime")
-	case inherits && block != "hostname" && block != "tags":
+	case inherits && block != "hostname" && block != "tags" && field != string(fieldSkipChecks):
 		v.Add(field, "cannot be set with pool.inheritSettings: TKE does not say which of the two wins")
 	}
 }

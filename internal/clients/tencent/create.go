@@ -13,8 +13,7 @@ import (
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
 
-// create leaves the fallback types, the termination policy and the cooldown to
-// update: TKE is not known to take them here.
+// create leaves the fallback types to update: TKE refuses them here.
 func (d regularPools) create(ctx context.Context, spec model.Spec) (string, error) {
 	cluster, err := d.cluster(ctx, spec.ClusterID)
 	if err != nil {
@@ -46,6 +45,7 @@ func (d regularPools) create(ctx context.Context, spec model.Spec) (string, erro
 		Tags:                     tagsOf(spec.Tags, nil),
 		ContainerRuntime:         spec.Runtime.Name,
 		RuntimeVersion:           spec.Runtime.Version,
+		SkipValidateOptions:      spec.Tencent.SkipChecks,
 	}
 	request.NodePoolOs, request.OsCustomizeType = osOf(spec)
 
@@ -58,7 +58,7 @@ func (d regularPools) create(ctx context.Context, spec model.Spec) (string, erro
 
 func newGroup(spec model.Spec, vpcID string) groupSettings {
 	bounds, desired := firstSize(spec.Scaling)
-	return groupSettings{
+	group := groupSettings{
 		MinSize:               &bounds.Min,
 		MaxSize:               &bounds.Max,
 		DesiredCapacity:       &desired,
@@ -67,6 +67,19 @@ func newGroup(spec model.Spec, vpcID string) groupSettings {
 		MultiZoneSubnetPolicy: spec.Tencent.SpreadPolicy,
 		RetryPolicy:           spec.Tencent.RetryPolicy,
 	}
+	// TKE may ignore these here, and then update sets them. But update knows
+	// only what a spec names, and a successor also inherits what it leaves open.
+	t := spec.Tencent
+	if t.TerminationPolicy != "" && t.TerminationPolicy != defaultTermination {
+		group.TerminationPolicies = []string{t.TerminationPolicy}
+	}
+	if ptr.Deref(t.CooldownSeconds, defaultCooldown) != defaultCooldown {
+		group.DefaultCooldown = t.CooldownSeconds
+	}
+	if t.ScalingMode == shutdownMode {
+		group.ServiceSettings.ScalingMode = shutdownMode
+	}
+	return group
 }
 
 func newLaunch(spec model.Spec) launchSettings {

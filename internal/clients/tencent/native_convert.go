@@ -2,10 +2,7 @@ package tencent
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
@@ -16,56 +13,6 @@ import (
 )
 
 // These convert the members of a native pool, both ways.
-
-// settingsAnnotation holds what TKE takes for a native pool and never reads
-// back. It is written in the same call as those settings, so it cannot lag them.
-const settingsAnnotation = model.MarkPrefix + "settings"
-
-type unreadSettings struct {
-	GPU               *model.TencentGPU `json:"gpu,omitzero"`
-	GPUFabric         bool              `json:"gpuFabric,omitzero"`
-	QGPU              bool              `json:"qgpu,omitzero"`
-	Automation        bool              `json:"automation,omitzero"`
-	TerminationPolicy string            `json:"terminationPolicy,omitzero"`
-}
-
-func unreadSettingsOf(t model.TencentSpec) unreadSettings {
-	return unreadSettings{
-		GPU: optional.Pointer(ptr.Deref(t.GPU, model.TencentGPU{})), GPUFabric: ptr.Deref(t.Native.GPUFabric, false), QGPU: ptr.Deref(t.Native.QGPU, false),
-		Automation: ptr.Deref(t.Agents.Automation, false), TerminationPolicy: t.TerminationPolicy,
-	}
-}
-
-// cloudAnnotations are the keys that TKE adds to a native pool.
-var cloudAnnotations = []string{
-	driver.ScaleDownAnnotation,
-	"node.tke.cloud.tencent.com/security-agent",
-	"node.tke.cloud.tencent.com/security-groups-spread",
-}
-
-// annotationsOf carries the cloud's own over, since a write replaces the list.
-// The list is never empty, which TKE might take for no change.
-func annotationsOf(own map[string]string, settings unreadSettings, live []namedValue) []namedValue {
-	text, _ := json.Marshal(settings) // Strings and flags always encode.
-	all := map[string]string{settingsAnnotation: string(text)}
-	maps.Copy(all, own)
-	for _, a := range live {
-		if slices.Contains(cloudAnnotations, a.Name) {
-			all[a.Name] = a.Value
-		}
-	}
-	return namedValuesOf(all)
-}
-
-func readAnnotations(items []namedValue) (map[string]string, unreadSettings) {
-	var settings unreadSettings
-	all := readNamedValues(items)
-	if json.Unmarshal([]byte(all[settingsAnnotation]), &settings) != nil {
-		settings = unreadSettings{}
-	}
-	maps.DeleteFunc(all, func(key, _ string) bool { return key == settingsAnnotation || slices.Contains(cloudAnnotations, key) })
-	return withoutPlaceholder(all), settings
-}
 
 // machineTags is the group of a pool's own tags. The other one is its cluster's.
 const machineTags = "machine"
@@ -83,11 +30,11 @@ func (p typedPool) tags() []tag {
 func (p typedPool) readNative(pool *driver.Pool) {
 	n, spec := ptr.Deref(p.Native, nativeSettings{}), &pool.Spec
 	scaling, scripts, system := ptr.Deref(n.Scaling, machineScaling{}), ptr.Deref(n.Lifecycle, machineScripts{}), ptr.Deref(n.Management, machineSystem{})
-	annotations, unread := readAnnotations(p.Annotations)
+	annotations, securityAgent, unread := readAnnotations(p.Annotations)
 	spec.Tencent = model.TencentSpec{
 		Type: model.TencentNative, Annotations: annotations, RuntimeRootDir: cmp.Or(n.RuntimeRootDir, nativeRuntimeDir),
 		GPU: unread.GPU, SpreadPolicy: defaultSpread, TerminationPolicy: unread.TerminationPolicy,
-		Agents: model.TencentAgents{Automation: optional.Pointer(unread.Automation)},
+		Agents: model.TencentAgents{Security: securityAgent, Automation: optional.Pointer(unread.Automation)},
 		Native: model.TencentNativeSpec{
 			MachineType: cmp.Or(n.MachineType, "Native"), ScaleDownMode: cmp.Or(scaling.ScaleDownMode, deleteOnScaleIn),
 			AutoRepair: optional.Pointer(ptr.Deref(n.AutoRepair, false)), HealthCheckPolicy: n.HealthCheckPolicyName, HostNamePattern: n.HostNamePattern,

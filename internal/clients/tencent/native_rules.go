@@ -25,6 +25,7 @@ const (
 	fieldNameservers model.Field = "tencent.native.nameservers"
 	fieldHosts       model.Field = "tencent.native.hosts"
 	fieldKernelArgs  model.Field = "tencent.native.kernelArgs"
+	fieldInPlace     model.Field = "tencent.native.updateRunningMachines"
 	fieldFabric      model.Field = "tencent.native.gpuFabric"
 
 	fieldUpgrade           model.Field = "tencent.native.autoUpgrade.enabled"
@@ -36,7 +37,7 @@ const (
 )
 
 const (
-	// cvmMachines is the default, because only those can be drained.
+	// cvmMachines is the default, because their Nodes name the server that TKE lists.
 	cvmMachines      = "NativeCVM"
 	deleteOnScaleIn  = "ShutdownAndDelete"
 	nativeRuntimeDir = "/var/lib/containerd"
@@ -66,11 +67,12 @@ var nativeFields = func() map[model.Field]driver.Support {
 		fieldOS: {Refused: fixedSoftware}, fieldImageID: {Refused: fixedSoftware}, fieldOSEdition: {Refused: fixedSoftware},
 		fieldRuntimeName: {Refused: fixedSoftware}, fieldRuntimeVersion: {Refused: fixedSoftware},
 		"maxPods": {Refused: onlyRegular}, fieldNodeRole: {Refused: onlyRegular}, fieldRetry: {Refused: onlyRegular}, fieldCooldown: {Refused: onlyRegular},
-		fieldSecurityAgent: {Refused: onlyRegular}, fieldMonitorAgent: {Refused: onlyRegular}, fieldInstanceName: {Refused: onlyRegular},
-		fieldHostName:   {Refused: "a native pool takes tencent.native.hostNamePattern"},
-		model.FieldSpot: {Refused: "a native pool is paid by the hour or prepaid"},
+		fieldMonitorAgent: {Refused: onlyRegular}, fieldInstanceName: {Refused: onlyRegular},
+		fieldScalingMode: {Refused: "a native pool takes tencent.native.scaleDownMode"},
+		fieldHostName:    {Refused: "a native pool takes tencent.native.hostNamePattern"},
+		model.FieldSpot:  {Refused: "a native pool is paid by the hour or prepaid"},
 
-		model.FieldKeyPair:  {Name: "KeyIds", Reach: newNodes, Note: fields[model.FieldKeyPair].Note},
+		model.FieldKeyPair:  {Name: "KeyIds", Reach: newNodes, Note: "The key's id, skey-…. Further keys of the pool stay. A login is optional."},
 		model.FieldPassword: {Name: "Password", Reach: newNodes, Note: fields[model.FieldPassword].Note},
 
 		fieldSystemDiskType:    {Name: "SystemDisk.DiskType", Default: defaultDiskType, Reach: newPool},
@@ -100,6 +102,7 @@ var nativeFields = func() map[model.Field]driver.Support {
 		fieldGPU:            {Name: "GPUConfigs", Default: "TKE's choice", Reach: newNodes, Note: "Takes versions, not file names. Set {} to clear. " + waitsForTypes + " " + recorded},
 		fieldSpread:         {Name: "Scaling.CreatePolicy", Default: defaultSpread, Reach: poolOnly},
 		fieldTermination:    {Name: "DeletePolicy", Default: "NEWEST_INSTANCE", Reach: poolOnly, Note: recorded},
+		fieldSecurityAgent:  {Name: "Annotations", Default: "true", Reach: poolOnly, Note: "Applies to new machines, and outdates none. TKE's switch is the annotation " + securityAgentAnnotation + "."},
 		fieldAutomation:     {Name: "AutomationService", Default: "false", Reach: newNodes, Note: recorded},
 
 		fieldMachineType:       {Name: "MachineType", Default: cvmMachines, Reach: newPool},
@@ -110,9 +113,10 @@ var nativeFields = func() map[model.Field]driver.Support {
 		fieldNameservers:       {Name: "Management.Nameservers", Default: "TKE's choice", Reach: newNodes},
 		fieldHosts:             {Name: "Management.Hosts", Reach: newNodes},
 		fieldKernelArgs:        {Name: "Management.KernelArgs", Reach: newNodes},
+		fieldInPlace:           {Name: "UpdateMachineManagement", Default: "false", Reach: poolOnly, WriteOnly: true, Note: "Sent with each edit that it governs, and TKE may keep it."},
 		"tencent.native.qgpu":  {Name: "QGPUEnable", Default: "false", Reach: newPool, Note: recorded},
 		fieldFabric:            {Name: "GPUParams.Fabric", Default: "false", Reach: newNodes, Note: waitsForTypes + " " + recorded},
-		fieldUpgrade:           {Name: "AutoUpgrade", Default: "false", Reach: poolOnly},
+		fieldUpgrade:           {Name: "AutoUpgrade", Default: "false", Reach: poolOnly, Note: "Unproven: TKE takes the autoUpgrade settings, and may not act on them."},
 		fieldUpgradeComponents: {Name: "Components", Reach: poolOnly, Unordered: true},
 		fieldUpgradeAtOnce:     {Name: "MaxUnavailable", Reach: poolOnly},
 		fieldUpgradeStart:      {Name: "AutoUpgradeStartTime", Reach: poolOnly},
@@ -122,10 +126,17 @@ var nativeFields = func() map[model.Field]driver.Support {
 	return own
 }()
 
-// nativeReach holds back what would be wrong on the old pool while a change waits for a new one.
+// nativeReach also holds back what would be wrong on the old pool while a change waits for a new one.
 func nativeReach(field model.Field, spec, live model.Spec) driver.Reach {
 	var waits bool
 	switch field {
+	case fieldKubeletArgs, fieldNameservers, fieldHosts, fieldKernelArgs:
+		if ptr.Deref(spec.Tencent.Native.UpdateRunningMachines, false) {
+			return runningNodes
+		}
+	case fieldSecurityAgent:
+		// Saying so in nativeFields would add the field to the digests in stored template marks.
+		return newNodes
 	case fieldGPU, fieldFabric:
 		waits = !slices.Equal(spec.Machine.InstanceTypes, live.Machine.InstanceTypes)
 	case fieldPrepaid:
@@ -148,12 +159,13 @@ func whyNoDrain(n model.TencentNativeSpec) string {
 }
 
 func normalizeNative(spec model.Spec, livePool *model.Spec) model.Spec {
+	live := ptr.Deref(livePool, model.Spec{})
+	spec.Tencent = normalizeAnnotations(spec.Tencent, live.Tencent)
 	if livePool == nil {
 		spec = withCommonDefaults(spec)
 		spec.Tencent.RuntimeRootDir = cmp.Or(spec.Tencent.RuntimeRootDir, nativeRuntimeDir)
 		spec.Tencent.Native = withMachineDefaults(spec.Tencent.Native)
 	}
-	live := ptr.Deref(livePool, model.Spec{})
 	spec.DataDisks = normalizeVolumes(overLive(spec, live), live)
 	spec = normalizeCommon(spec, live)
 	if ip := spec.Network.PublicIP; ip != nil {
@@ -197,13 +209,8 @@ func validateNative(spec model.Spec, create bool) model.Faults {
 		v.notFalse(fmt.Sprintf("dataDisks[%d].tencent.deleteWithInstance", i), disk.Tencent.DeleteWithInstance, diesWithNode)
 	}
 	t := spec.Tencent
-	v.notFalse(string(fieldSecurityAgent), t.Agents.Security, onlyRegular)
 	v.notFalse(string(fieldMonitorAgent), t.Agents.Monitor, onlyRegular)
-	for _, key := range append([]string{settingsAnnotation}, cloudAnnotations...) {
-		if _, found := t.Annotations[key]; found {
-			v.Add("tencent.annotations["+key+"]", "the key is reserved on a native pool")
-		}
-	}
+	v.nativeAnnotations(t)
 	if gpu := t.GPU; gpu != nil {
 		for _, name := range [][2]string{
 			{"driver.name", gpu.Driver.Name}, {"cuda.name", gpu.CUDA.Name},

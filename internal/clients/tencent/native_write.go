@@ -19,7 +19,8 @@ func (d nativePools) create(ctx context.Context, spec model.Spec) (string, error
 	unread.TerminationPolicy = ""
 	request := nativePoolRequest{
 		poolMetadata: newMetadata(spec), Type: typeNative, Native: newNativeSettings(spec),
-		Annotations: annotationsOf(spec.Tencent.Annotations, unread, nil), Unschedulable: new(ptr.Deref(spec.CordonOnJoin, false)),
+		Annotations: annotationsOf(spec.Tencent, unread, nil), Unschedulable: new(ptr.Deref(spec.CordonOnJoin, false)),
+		SkipValidateOptions: spec.Tencent.SkipChecks,
 	}
 	if len(spec.Tags) > 0 {
 		request.Tags = []tagGroup{{machineTags, tagsOf(spec.Tags, nil)}}
@@ -76,8 +77,8 @@ func (d nativePools) update(ctx context.Context, update driver.Update) ([]model.
 func (e *edit) nativeMetadata() nativePoolRequest {
 	r, to, live := nativePoolRequest{poolMetadata: e.poolMetadata()}, e.Target, typedOf(e.Pool)
 	r.Native.UpdateExistedNode = new(e.reachesNodes())
-	if e.take(fieldAnnotations) {
-		r.Annotations = annotationsOf(to.Tencent.Annotations, unreadSettingsOf(e.Pool.Spec.Tencent), live.Annotations)
+	if e.take(fieldAnnotations, fieldSecurityAgent) {
+		r.Annotations = annotationsOf(to.Tencent, unreadSettingsOf(e.Pool.Spec.Tencent), live.Annotations)
 	}
 	if e.take(model.FieldTags) {
 		r.Tags = []tagGroup{{machineTags, tagsOf(orPlaceholder(to.Tags), live.tags())}}
@@ -96,7 +97,7 @@ func (e *edit) nativeTemplate() nativePoolRequest {
 	e.nativeSoftware(&r.Native)
 	e.nativePolicies(&r.Native)
 	if unread := unreadSettingsOf(to.Tencent); !reflect.DeepEqual(unread, unreadSettingsOf(e.Pool.Spec.Tencent)) {
-		r.Annotations = annotationsOf(to.Tencent.Annotations, unread, typedOf(e.Pool).Annotations)
+		r.Annotations = annotationsOf(to.Tencent, unread, typedOf(e.Pool).Annotations)
 	}
 	return r
 }
@@ -118,6 +119,12 @@ func (e *edit) nativeServers(n *nativeSettings) {
 	if e.take(model.FieldKeyPair, model.FieldPassword) {
 		login := loginOf(to.Login)
 		n.KeyIDs, n.Password = append([]string{}, login.KeyIDs...), login.Password
+		// The spec names one key, which takes the first one's place. The others are someone's way in.
+		for i, key := range settingsOf(e.Pool).KeyIDs {
+			if i > 0 && login.Password == "" && !slices.Contains(n.KeyIDs, key) {
+				n.KeyIDs = append(n.KeyIDs, key)
+			}
+		}
 	}
 	if e.take(fieldHostPattern) {
 		n.HostNamePattern = to.Tencent.Native.HostNamePattern
@@ -137,6 +144,9 @@ func (e *edit) nativeSoftware(n *nativeSettings) {
 	}
 	if n.KubeletArgs != nil || n.Management != nil {
 		n.UpdateMachineManagement = "disable" // or TKE might apply them to running nodes
+		if ptr.Deref(to.Tencent.Native.UpdateRunningMachines, false) {
+			n.UpdateMachineManagement = "enable"
+		}
 	}
 	if e.take(fieldGPU, fieldFabric) {
 		n.GPUConfigs = gpuConfigsOf(to)

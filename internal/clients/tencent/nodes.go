@@ -46,6 +46,9 @@ func (r serversReply) whole() bool { return r.InstanceSet.all(r.TotalCount) }
 // whether someone has since made it prepaid.
 func (d regularPools) nodes(ctx context.Context, pool driver.Pool) ([]driver.Node, error) {
 	instances, err := d.groupInstances(ctx, pool)
+	if partsOf(pool).parksServers() {
+		instances = slices.DeleteFunc(instances, func(i groupInstance) bool { return i.LifeCycleState == "STOPPED" || i.LifeCycleState == "STOPPING" })
+	}
 	if err != nil || len(instances) == 0 {
 		return nil, err
 	}

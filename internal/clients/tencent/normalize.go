@@ -21,6 +21,7 @@ const (
 	defaultSpread        = "PRIORITY"
 	defaultTermination   = "OLDEST_INSTANCE"
 	defaultCooldown      = 300
+	defaultScalingMode   = "CLASSIC_SCALING"
 	// TKE's own default gives up for good after five failures.
 	defaultRetry = "INCREMENTAL_INTERVALS"
 	// Auto Scaling's own default gives several servers one name.
@@ -63,6 +64,7 @@ func withCommonDefaults(spec model.Spec) model.Spec {
 	spec.SystemDisk.SizeGiB = cmp.Or(spec.SystemDisk.SizeGiB, new(defaultSystemDiskGiB))
 	spec.DeletionProtection = cmp.Or(spec.DeletionProtection, new(false))
 	spec.Tencent.SpreadPolicy = cmp.Or(spec.Tencent.SpreadPolicy, defaultSpread)
+	spec.Tencent.Agents.Security = cmp.Or(spec.Tencent.Agents.Security, new(true))
 	return spec
 }
 
@@ -72,8 +74,8 @@ func withDefaults(spec model.Spec) model.Spec {
 	_, t.OSCustomizeType = osOf(spec)
 	t.RetryPolicy = cmp.Or(t.RetryPolicy, defaultRetry)
 	t.TerminationPolicy = cmp.Or(t.TerminationPolicy, defaultTermination)
+	t.ScalingMode = cmp.Or(t.ScalingMode, defaultScalingMode)
 	t.CooldownSeconds = cmp.Or(t.CooldownSeconds, new(defaultCooldown))
-	t.Agents.Security = cmp.Or(t.Agents.Security, new(true))
 	t.Agents.Monitor = cmp.Or(t.Agents.Monitor, new(true))
 	return spec
 }

@@ -12,6 +12,7 @@ import (
 const (
 	nativeSpec  = minimalSpec + `,"tencent":{"type":"Native"}`
 	virtualSpec = `"clusterID":"cls-1","name":"web","network":{"subnetIDs":["subnet-1"],"securityGroupIDs":["sg-1"]},"tencent":{"type":"Virtual"}`
+	agentOn     = `{"Name":"node.tke.cloud.tencent.com/security-agent","Value":"true"}`
 	poolIDs     = `"ClusterId":"cls-1","NodePoolId":"np-1"`
 
 	storedVirtual = `"Type":"Super","LifeState":"normal","Super":{"SubnetIds":["subnet-1"],"SecurityGroupIds":["sg-1"]}`
@@ -53,7 +54,7 @@ func TestCreateOfOtherTypes(t *testing.T) {
 			`{"ClusterId":"cls-1","Name":"web","SubnetIds":["subnet-1"],"SecurityGroupIds":["sg-1"],"DeletionProtection":false,
 			"Labels":[{"Name":"a","Value":"1"}],"Taints":[{"Key":"k","Value":"","Effect":"NoSchedule"}]}`}},
 		"MinimalNative": {nativeSpec, "2022-05-01", call{"CreateNodePool", `{"ClusterId":"cls-1","Name":"web","Type":"Native","Labels":[],
-			"DeletionProtection":false,"Unschedulable":false,"Annotations":[{"Name":"nodepool.crossplane.io/settings","Value":"{}"}],
+			"DeletionProtection":false,"Unschedulable":false,"Annotations":[` + agentOn + `,{"Name":"nodepool.crossplane.io/settings","Value":"{}"}],
 			"Native":{"SubnetIds":["subnet-1"],"SecurityGroupIds":["sg-1"],"KeyIds":["skey-1"],"InstanceTypes":["S5.LARGE8"],"MachineType":"NativeCVM",
 				"Scaling":{"MinReplicas":0,"MaxReplicas":0,"CreatePolicy":"ZonePriority","ScaleDownMode":"ShutdownAndDelete"},"Replicas":0,"EnableAutoscaling":false,
 				"InstanceChargeType":"POSTPAID_BY_HOUR","SystemDisk":{"DiskType":"CLOUD_PREMIUM","DiskSize":50},"RuntimeRootDir":"/var/lib/containerd",
@@ -67,7 +68,7 @@ func TestCreateOfOtherTypes(t *testing.T) {
 				"native":{"qgpu":true,"autoRepair":true,"healthCheckPolicy":"strict","hostNamePattern":"web{R:1}","kernelArgs":{"kernel.pid_max":"9"},
 					"autoUpgrade":{"enabled":true,"maxUnavailable":"10%","weekdays":["SA"]}}}`, "2022-05-01",
 			call{"CreateNodePool", `{"ClusterId":"cls-1","Name":"web","Type":"Native","Labels":[],"DeletionProtection":false,"Unschedulable":true,
-			"Annotations":[{"Name":"nodepool.crossplane.io/settings","Value":"{\"gpu\":{\"driver\":{\"version\":\"535\"}},\"qgpu\":true}"}],
+			"Annotations":[` + agentOn + `,{"Name":"nodepool.crossplane.io/settings","Value":"{\"gpu\":{\"driver\":{\"version\":\"535\"}},\"qgpu\":true}"}],
 			"Tags":[{"ResourceType":"machine","Tags":[{"Key":"env","Value":"prod"}]}],
 			"Native":{"SubnetIds":["subnet-1"],"SecurityGroupIds":["sg-1"],"KeyIds":["skey-1"],"InstanceTypes":["GN7","GN8"],"MachineType":"NativeCVM",
 				"Scaling":{"MinReplicas":1,"MaxReplicas":4,"CreatePolicy":"ZoneEquality","ScaleDownMode":"ShutdownAndDelete"},"Replicas":1,"EnableAutoscaling":true,
@@ -116,6 +117,10 @@ func TestUpdateOfOtherTypes(t *testing.T) {
 			modify(`"Native":{"UpdateExistedNode":false,"UpdateMachineManagement":"disable","Management":{"Nameservers":["10.0.0.2"],"Hosts":[],"KernelArgs":[]},
 				"Lifecycle":{"PreInit":"ZWNobyBh","PostInit":"ZWNobyBi"},
 				"Scaling":{"MinReplicas":0,"MaxReplicas":2,"CreatePolicy":"ZonePriority","ScaleDownMode":"ShutdownAndDelete"}}`)},
+		"RunningMachinesOnRequest": {storedNative, []nodepool.Field{fieldKubeletArgs}, func(s *nodepool.Spec) { s.Tencent.Native.UpdateRunningMachines = new(true) },
+			modify(`"Native":{"UpdateExistedNode":false,"UpdateMachineManagement":"enable","KubeletArgs":[]}`)},
+		"FurtherKeysStay": {storedNative + `,"Native":{"KeyIds":["skey-1","skey-2"]}`, []nodepool.Field{nodepool.FieldKeyPair}, func(s *nodepool.Spec) { s.Login.KeyPair = "skey-3" },
+			modify(`"Native":{"UpdateExistedNode":false,"KeyIds":["skey-3","skey-2"]}`)},
 		"PasswordClearsTheKey": {storedNative, []nodepool.Field{nodepool.FieldPassword}, func(s *nodepool.Spec) { s.Login = nodepool.Login{Password: "First&pass1"} },
 			modify(`"Native":{"UpdateExistedNode":false,"KeyIds":[],"Password":"First&pass1"}`)},
 		"UnreadSettingIsRecordedWithItsWrite": {storedNative, []nodepool.Field{fieldTermination}, func(s *nodepool.Spec) { s.Tencent.TerminationPolicy = "OLDEST_INSTANCE" },
@@ -200,7 +205,8 @@ func TestFaultsOfOtherTypes(t *testing.T) {
 		"NativeOS":             {nativeSpec + `,"os":"tlinux"`, "os"},
 		"NativeKeptDisk":       {nativeSpec + `,"dataDisks":[{"sizeGiB":10,"tencent":{"deleteWithInstance":false}}]`, "dataDisks[0].tencent.deleteWithInstance"},
 		"NativeTerm":           {nativeSpec + `,"billing":{"prepaid":{"months":13}}`, "billing.prepaid.months"},
-		"NativeAgentOff":       {tencent(`"agents":{"security":false}`), "tencent.agents.security"},
+		"NativeAgentOff":       {tencent(`"agents":{"monitor":false}`), "tencent.agents.monitor"},
+		"AgentOnAndOff":        {tencent(`"agents":{"security":false},"annotations":{"` + securityAgentAnnotation + `":"true"}`), "tencent.annotations[" + securityAgentAnnotation + "]"},
 		"NativeInstallerName":  {tencent(`"gpu":{"driver":{"name":"a.run","version":"1"}}`), "tencent.gpu.driver.name"},
 		"ReservedAnnotation":   {tencent(`"annotations":{"nodepool.crossplane.io/settings":"{}"}`), "tencent.annotations[nodepool.crossplane.io/settings]"},
 		"Nameserver":           {tencent(`"native":{"nameservers":["dns"]}`), "tencent.native.nameservers[0]"},

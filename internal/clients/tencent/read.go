@@ -30,7 +30,7 @@ func (n parts) pool(clusterID string) driver.Pool {
 	revision := fmt.Sprint(n.record.bounds(), n.record.NodeCountSummary.ManuallyAdded.Total)
 	return driver.Pool{
 		Spec: spec, Status: n.status(), State: n.state(), Revision: revision, Native: n,
-		SpreadsEvenly: spreadsEvenly(spec), ScaleDownDisabled: disablesScaleDown(n.record.Annotations),
+		SpreadsEvenly: spreadsEvenly(spec), ScaleDownDisabled: disablesScaleDown(n.record.Annotations), NoDrain: whyNoDrainIn(spec.Tencent.ScalingMode),
 	}
 }
 
@@ -58,12 +58,34 @@ func (n parts) state() driver.PoolState {
 	return driver.PoolActive
 }
 
+// shutdownMode has the autoscaler stop servers and keep them. They stay in the scaling group, outside its desired count.
+const shutdownMode = "WAKE_UP_STOPPED_SCALING"
+
+func (n parts) parksServers() bool { return n.group.ServiceSettings.ScalingMode == shutdownMode }
+
+func whyNoDrainIn(scalingMode string) string {
+	if scalingMode == shutdownMode {
+		return "servers that are stopped and kept cannot be replaced; tencent.scalingMode must be " + defaultScalingMode
+	}
+	return ""
+}
+
+// counts leaves parked servers out, whether or not TKE's summary does.
+func (n parts) counts() model.NodeCounts {
+	summary := n.record.NodeCountSummary.AutoscalingAdded
+	counts := model.NodeCounts{Desired: n.desired(), Total: summary.Total, Ready: summary.Normal}
+	if inService := n.group.InServiceInstanceCount; n.parksServers() && inService != nil {
+		counts.Total, counts.Ready = min(counts.Total, max(counts.Desired, *inService)), min(counts.Ready, *inService)
+	}
+	return counts
+}
+
 func (n parts) status() model.Status {
 	counts := n.record.NodeCountSummary
 	return model.Status{
 		ID:    n.record.NodePoolID,
 		Phase: n.record.LifeState,
-		Nodes: model.NodeCounts{Desired: n.desired(), Total: counts.AutoscalingAdded.Total, Ready: counts.AutoscalingAdded.Normal},
+		Nodes: n.counts(),
 		Tencent: &model.TencentStatus{
 			ScalingGroupID:        n.record.GroupID,
 			LaunchConfigurationID: n.record.LaunchConfigurationID,
@@ -106,6 +128,7 @@ func (g scalingGroup) readInto(spec *model.Spec) {
 	spec.Network.SubnetIDs = g.SubnetIDs
 	spec.Tencent.SpreadPolicy = g.MultiZoneSubnetPolicy
 	spec.Tencent.RetryPolicy = g.RetryPolicy
+	spec.Tencent.ScalingMode = g.ServiceSettings.ScalingMode
 	spec.Tencent.TerminationPolicy = optional.First(g.TerminationPolicySet)
 	spec.Tencent.CooldownSeconds = new(g.DefaultCooldown)
 }

@@ -29,6 +29,8 @@ const (
 	fieldSpread         model.Field = "tencent.spreadPolicy"
 	fieldRetry          model.Field = "tencent.retryPolicy"
 	fieldTermination    model.Field = "tencent.terminationPolicy"
+	fieldScalingMode    model.Field = "tencent.scalingMode"
+	fieldSkipChecks     model.Field = "tencent.skipChecks"
 	fieldCooldown       model.Field = "tencent.cooldownSeconds"
 	fieldPackage        model.Field = "tencent.bandwidthPackageID"
 	fieldSecurityAgent  model.Field = "tencent.agents.security"
@@ -53,7 +55,7 @@ var typeSupport = driver.Support{Name: "Type", Default: string(model.TencentRegu
 func Rules() *driver.Rules {
 	kinds := []*driver.Rules{
 		{Kind: string(model.TencentRegular), Fields: fields, Validate: validate, Normalize: normalize, Reach: reach},
-		{Kind: string(model.TencentNative), Fields: nativeFields, Validate: validateNative, Normalize: normalizeNative, Reach: nativeReach},
+		{Kind: string(model.TencentNative), Fields: nativeFields, Validate: validateNative, Normalize: normalizeNative, Reach: nativeReach, LoginOptional: true},
 		{Kind: string(model.TencentVirtual), Fields: virtualFields, Validate: validateVirtual, Normalize: normalizeVirtual},
 	}
 	for _, r := range kinds {
@@ -149,6 +151,8 @@ var fields = map[model.Field]driver.Support{
 	fieldSpread:         {Name: "MultiZoneSubnetPolicy", Default: defaultSpread, Reach: poolOnly},
 	fieldRetry:          {Name: "RetryPolicy", Default: defaultRetry, Reach: poolOnly, Note: "IMMEDIATE_RETRY gives up after five failures."},
 	fieldTermination:    {Name: "TerminationPolicies", Default: defaultTermination, Reach: poolOnly},
+	fieldScalingMode:    {Name: "ServiceSettings.ScalingMode", Default: defaultScalingMode, Reach: poolOnly, Note: "drain and rollouts need " + defaultScalingMode + "."},
+	fieldSkipChecks:     {Name: "SkipValidateOptions", Reach: poolOnly, WriteOnly: true, Note: "Counts only when the pool or a successor is made."},
 	fieldCooldown:       {Name: "DefaultCooldown", Default: strconv.Itoa(defaultCooldown), Reach: poolOnly},
 	fieldPackage:        {Name: "BandwidthPackageId", Reach: newNodes, Note: "Needs network.publicIP without chargeBy."},
 	fieldSecurityAgent:  {Name: "SecurityService", Default: "true", Reach: newNodes},

@@ -205,6 +205,10 @@ func (e *edit) group() any {
 	if e.take(fieldTermination) {
 		r.TerminationPolicies = []string{to.Tencent.TerminationPolicy}
 	}
+	if e.take(fieldScalingMode) {
+		r.ServiceSettings = e.live.group.ServiceSettings // The object may be replaced whole.
+		r.ServiceSettings.ScalingMode = to.Tencent.ScalingMode
+	}
 	if e.take(fieldCooldown) {
 		r.DefaultCooldown = to.Tencent.CooldownSeconds
 	}

@@ -35,6 +35,9 @@ func validate(spec model.Spec, create bool) model.Faults {
 	var v validator
 	v.servers(spec)
 	v.billing(spec.Billing)
+	if why := whyNoDrainIn(spec.Tencent.ScalingMode); why != "" && spec.UpdateStrategy.Type == model.RollingUpdate {
+		v.Add("updateStrategy.type", "not supported on this pool: %s", why)
+	}
 	v.naming("tencent.hostName", spec.Tencent.HostName)
 	v.naming("tencent.instanceName", spec.Tencent.InstanceName)
 	if create {

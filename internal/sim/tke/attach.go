@@ -45,6 +45,7 @@ type addExistedInstancesRequest struct {
 	LoginSettings            *loginSettings
 	NodePool                 nodePoolOption
 	SecurityGroupIDs         []string `json:"SecurityGroupIds"`
+	SkipValidateOptions      []string
 	Tags                     []tag
 }
 
@@ -173,6 +174,7 @@ func attachSettings(in addExistedInstancesRequest, pool *world.Pool) (world.Pool
 		world.Between("the number of InstanceIds", len(in.InstanceIDs), 1, maxIDs),
 		world.Between("the number of SecurityGroupIds", len(in.SecurityGroupIDs), 0, 1),
 		world.AllOf("SecurityGroupIds", in.SecurityGroupIDs, SecurityGroup, SecurityGroup2),
+		world.AllOf("SkipValidateOptions", in.SkipValidateOptions, "GlobalRouteCIDRCheck", "VpcCniCIDRCheck"),
 		world.OneOf("ImageId", in.ImageID, "", CustomImage),
 		world.Require(in.HostName == strings.ToLower(in.HostName), "HostName has capitals"),
 		setMetadata(&s, &record{}, a.Labels, a.Taints, in.Tags, nil),

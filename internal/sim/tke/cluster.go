@@ -81,8 +81,22 @@ func (s *Service) AddPool(cl *world.Cluster, spec world.ConsolePool) (*world.Poo
 	if spec.Type != "" {
 		return c.addTypedConsolePool(cl, spec)
 	}
-	return c.newPool(cl, createClusterNodePoolRequest{
+	if spec.Parked > 0 {
+		group.ServiceSettings = &serviceSettings{ScalingMode: new("WAKE_UP_STOPPED_SCALING")}
+	}
+	p, err := c.newPool(cl, createClusterNodePoolRequest{
 		Name: spec.Name, EnableAutoscale: spec.Max > 0, InstanceAdvancedSettings: &instanceAdvancedSettings{},
 		Labels: wireLabels(spec.Labels), Taints: wireTaints(spec.Taints), Tags: wireTags(spec.Tags),
 	}, group, launch)
+	if err == nil {
+		templateOf(p).parked = spec.Parked
+	}
+	return p, err
+}
+
+// checkDNS is the check of the VPC's resolvers that comes before a pool is made.
+func checkDNS(cl *world.Cluster, skipped []string) error {
+	const name = "VpcDnsCheck"
+	return coded(badParameter, world.AllOf("SkipValidateOptions", skipped, name),
+		world.Require(!cl.BadDNS || slices.Contains(skipped, name), "the VPC fails %s", name))
 }

@@ -104,6 +104,7 @@ func (c call) renderGroup(p *world.Pool) autoScalingGroup {
 	if c.InActivity(p) {
 		g.InActivityStatus = "IN_ACTIVITY"
 	}
+	g.InstanceCount = templateOf(p).parked
 	for _, n := range world.Where(p.Nodes, inGroup) {
 		g.InstanceCount++
 		if lifeCycleStates[n.State] == inService {
@@ -120,7 +121,20 @@ const inService = "IN_SERVICE"
 // Auto Scaling sees only the server, so a node that fails to join its cluster is in service.
 var lifeCycleStates = map[world.NodeState]string{
 	world.NodeCreating: "CREATING", world.NodeInstalling: inService, world.NodeActive: inService,
-	world.NodeFailed: inService, world.NodeDeleting: "TERMINATING",
+	world.NodeFailed: inService, world.NodeDeleting: "TERMINATING", stopped: "STOPPED",
+}
+
+// stopped is the state of a parked server, which no node of the world has.
+const stopped world.NodeState = "stopped"
+
+func parkedServers(p *world.Pool) (servers []*world.Node) {
+	for i := range templateOf(p).parked {
+		servers = append(servers, &world.Node{
+			ID: fmt.Sprintf("ins-parked%02d", i+1), PoolID: p.ID, Group: p.Groups[0].Name, State: stopped,
+			InstanceType: SmallType, Zone: Zone, Created: p.Created,
+		})
+	}
+	return servers
 }
 
 func (c call) describeGroupInstances(in describeAutoScalingInstancesRequest) (out describeAutoScalingInstancesResponse, err error) {
@@ -130,7 +144,7 @@ func (c call) describeGroupInstances(in describeAutoScalingInstancesRequest) (ou
 	nodes := c.nodes(in.InstanceIDs)
 	if len(in.InstanceIDs) == 0 {
 		for _, p := range c.allScaled(filterValues(in.Filters, groupFilter), groupPrefix) {
-			nodes = append(nodes, p.Nodes...)
+			nodes = slices.Concat(nodes, p.Nodes, parkedServers(p))
 		}
 	}
 	nodes = world.Where(nodes, func(n *world.Node) bool { return inGroup(n) && c.scaled(n.PoolID, poolPrefix) != nil })

@@ -50,6 +50,7 @@ type nativeSettings struct {
 	GPUConfigs                    []gpuConfig
 	QGPUEnable, AutomationService bool
 	DeletePolicy                  string
+	UpdateMachineManagement       string
 }
 
 type nativeTemplate struct {

@@ -25,9 +25,9 @@ func (c call) createNativePool(in createNodePoolRequest) (out createClusterNodeP
 		Password: n.Password, OS: OS, Runtime: "containerd",
 	}}
 	err = coded(badParameter,
-		c.checkTypes(n.InstanceTypes),
+		checkDNS(cl, in.SkipValidateOptions), c.checkTypes(n.InstanceTypes),
 		world.Require(n.DataDisks == nil || len(n.DataDisks) > 0, "DataDisks must not be an empty list"),
-		world.Require((len(n.KeyIDs) > 0) != (n.Password != ""), "Native takes exactly one of KeyIds and Password"),
+		world.Require(len(n.KeyIDs) == 0 || n.Password == "", "Native takes only one of KeyIds and Password"),
 		setNativeMetadata(&p.PoolSettings, &t.nativeSettings, in.Labels, in.Taints, in.Tags, in.Annotations),
 		completeNative(&t.nativeSettings, p.PoolSettings, n.Replicas))
 	if err != nil {
@@ -87,7 +87,6 @@ func (c call) modifyNativePool(in modifyNodePoolRequest) error {
 	c.editNative(&s, n)
 	err = coded(badParameter,
 		world.OneOf("UpdateMachineManagement", n.UpdateMachineManagement, "", "enable", "disable"),
-		world.Require(len(s.Native.KeyIDs) > 0 || pool.Password != "", "the pool needs KeyIds or Password"),
 		setNativeMetadata(&pool, &s, in.Labels, in.Taints, in.Tags, in.Annotations), completeNative(&s, pool, size))
 	if err != nil {
 		return err
@@ -110,6 +109,7 @@ func (c call) editNative(s *nativeSettings, in updateNativeParam) {
 	world.Set(&n.HostNamePattern, in.HostNamePattern)
 	world.Set(&s.DeletePolicy, in.DeletePolicy)
 	world.Set(&s.AutomationService, in.AutomationService)
+	s.UpdateMachineManagement = cmp.Or(in.UpdateMachineManagement, s.UpdateMachineManagement)
 	n.UpgradeSettings, n.InstanceChargePrepaid = cmp.Or(in.UpgradeSettings, n.UpgradeSettings), cmp.Or(in.InstanceChargePrepaid, n.InstanceChargePrepaid)
 	replace(&n.SubnetIDs, in.SubnetIDs, true)
 	replace(&n.SecurityGroupIDs, in.SecurityGroupIDs, true)
@@ -204,12 +204,16 @@ func (c call) deleteMachines(in deleteClusterMachinesRequest) error {
 
 // addNativePool makes a console's native pool, which is of the default machine type.
 func (c call) addNativePool(cl *world.Cluster, spec world.ConsolePool) (createClusterNodePoolResponse, error) {
+	keys := one(KeyPair)
+	if spec.Unmodelled {
+		keys = append(keys, KeyPair2)
+	}
 	return c.createNativePool(createNodePoolRequest{
 		ClusterID: cl.ID, Name: spec.Name, Type: typeNative,
 		Labels: wireLabels(spec.Labels), Taints: wireTaints(spec.Taints), Tags: []tagSpecification{{"machine", wireTags(spec.Tags)}},
 		Native: &createNativeParam{
 			Scaling: &machineSetScaling{MinReplicas: spec.Min, MaxReplicas: cmp.Or(spec.Max, spec.Size)}, Replicas: spec.Size, EnableAutoscaling: spec.Max > 0,
-			SubnetIDs: one(Subnet), SecurityGroupIDs: one(SecurityGroup), KeyIDs: one(KeyPair),
+			SubnetIDs: one(Subnet), SecurityGroupIDs: one(SecurityGroup), KeyIDs: keys,
 			InstanceTypes: one(SmallType), InstanceChargeType: hourly, SystemDisk: &nativeSystemDisk{DiskType: "CLOUD_PREMIUM", DiskSize: 50},
 		},
 	})

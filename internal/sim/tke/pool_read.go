@@ -123,6 +123,9 @@ func countNodes(p *world.Pool) *nodeCountSummary {
 			counts.Normal++
 		}
 	}
+	if t, regular := p.Template.(*template); regular {
+		s.AutoscalingAdded.Total += t.parked
+	}
 	return s
 }
 

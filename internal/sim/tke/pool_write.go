@@ -62,6 +62,7 @@ func (c call) newPool(cl *world.Cluster, in createClusterNodePoolRequest, group 
 	var runtimeErr error
 	t.NodePool.RuntimeVersion, runtimeErr = runtimeVersion(cl, p.Runtime, in.RuntimeVersion)
 	err := world.First(
+		checkDNS(cl, in.SkipValidateOptions),
 		coded(badParameter, setMetadata(&p.PoolSettings, &t.NodePool, in.Labels, in.Taints, in.Tags, in.Annotations), checkRecord(p.PoolSettings, t.NodePool)),
 		coded("InvalidParameter.OsNotSupport", setOS(&p.PoolSettings, &t.NodePool, cmp.Or(in.NodePoolOS, OS), in.OSCustomizeType)),
 		runtimeErr,

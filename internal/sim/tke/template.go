@@ -50,6 +50,8 @@ type template struct {
 
 	w             *world.World
 	launchVersion int
+	// parked counts the stopped servers, which are listed and counted but never woken.
+	parked        int
 	launchUpdated time.Time
 	// switching is set while the last edit turned autoscaling on or off.
 	switching bool

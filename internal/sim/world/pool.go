@@ -15,6 +15,12 @@ type ClusterSpec struct {
 	Version string
 	// NodeQuota above zero limits the number of nodes.
 	NodeQuota int
+	// CustomPodCIDR makes a TKE cluster that sizes each node's pod CIDR.
+	CustomPodCIDR bool
+	// BadDNS makes a TKE cluster whose VPC fails the check of its resolvers when a pool is made.
+	BadDNS bool
+	// MachineListErrors makes TKE report errors with each list of the cluster's machines.
+	MachineListErrors bool
 	// NoAutoscaler leaves out CCE's autoscaler add-on.
 	NoAutoscaler bool
 	// NoTurbo makes a standard CCE cluster, which has no pod security groups.

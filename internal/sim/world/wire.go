@@ -105,6 +105,8 @@ type ConsolePool struct {
 	Labels   map[string]string
 	Taints   []Taint
 	Tags     map[string]string
+	// Parked above zero puts a regular TKE pool in shutdown mode, with that many stopped servers.
+	Parked int
 	// Password logs in with a password in place of the seeded key pair.
 	Password bool
 	// KeptDisk adds a data disk that outlives its node. Only TKE has such disks; CCE gets a plain one.

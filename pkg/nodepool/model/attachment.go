@@ -177,6 +177,11 @@ type TencentAttachment struct {
 	// Agents switches Tencent's agents on the server.
 	// +optional
 	Agents TencentAgents `json:"agents,omitzero"`
+
+	// SkipChecks names the checks that TKE is to skip, such as GlobalRouteCIDRCheck or VpcCniCIDRCheck.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=atomic
+	SkipChecks []ID `json:"skipChecks,omitempty"`
 }
 
 // HuaweiAttachment holds the install settings that only CCE has.
@@ -245,7 +250,7 @@ func (s AttachmentSpec) AsPool() Spec {
 	spec.Login, spec.OS, spec.ImageID, spec.Runtime = s.Login, s.OS, s.ImageID, s.Runtime
 	spec.Labels, spec.Taints, spec.Tags = s.Labels, s.Taints, s.Tags
 	spec.Scripts, spec.KubeletArgs, spec.MaxPods, spec.CordonOnJoin = s.Scripts, s.KubeletArgs, s.MaxPods, &s.CordonOnJoin
-	spec.Tencent = TencentSpec{RuntimeRootDir: t.RuntimeRootDir, GPU: t.GPU, Agents: t.Agents}
+	spec.Tencent = TencentSpec{RuntimeRootDir: t.RuntimeRootDir, GPU: t.GPU, Agents: t.Agents, SkipChecks: t.SkipChecks}
 	spec.Huawei = HuaweiSpec{
 		Storage: h.Storage, InitializedConditions: h.InitializedConditions, ContainerBaseSizeGiB: h.ContainerBaseSizeGiB,
 		NICMultiqueue: h.NICMultiqueue, NICThreshold: h.NICThreshold,

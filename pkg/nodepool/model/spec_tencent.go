@@ -36,6 +36,16 @@ type TencentSpec struct {
 	// +kubebuilder:validation:Enum=OLDEST_INSTANCE;NEWEST_INSTANCE
 	TerminationPolicy string `json:"terminationPolicy,omitempty"`
 
+	// ScalingMode is CLASSIC_SCALING, or WAKE_UP_STOPPED_SCALING, the console's
+	// shutdown mode, in which the autoscaler stops servers and keeps them.
+	// +kubebuilder:validation:Enum=CLASSIC_SCALING;WAKE_UP_STOPPED_SCALING
+	ScalingMode string `json:"scalingMode,omitempty"`
+
+	// SkipChecks names the checks that TKE is to skip when it makes the pool, such as VpcDnsCheck.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=atomic
+	SkipChecks []ID `json:"skipChecks,omitempty"`
+
 	// CooldownSeconds is the scaling group's pause between activities.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=3600

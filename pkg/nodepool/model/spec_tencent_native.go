@@ -60,6 +60,10 @@ type TencentNativeSpec struct {
 	// +kubebuilder:validation:MaxProperties=64
 	KernelArgs TextMap `json:"kernelArgs,omitempty" pool:"whole"`
 
+	// UpdateRunningMachines lets TKE apply edits of kubeletArgs, nameservers,
+	// hosts and kernelArgs to the running machines, which it does not drain.
+	UpdateRunningMachines *bool `json:"updateRunningMachines,omitempty"`
+
 	// QGPU lets pods share a GPU.
 	QGPU *bool `json:"qgpu,omitempty"`
 

@@ -17,6 +17,8 @@ func (v *validator) tencent(t TencentSpec) {
 	v.oneOf("tencent.spreadPolicy", t.SpreadPolicy, "PRIORITY", "EQUALITY")
 	v.oneOf("tencent.retryPolicy", t.RetryPolicy, "IMMEDIATE_RETRY", "INCREMENTAL_INTERVALS", "NO_RETRY")
 	v.oneOf("tencent.terminationPolicy", t.TerminationPolicy, "OLDEST_INSTANCE", "NEWEST_INSTANCE")
+	v.oneOf("tencent.scalingMode", t.ScalingMode, "CLASSIC_SCALING", "WAKE_UP_STOPPED_SCALING")
+	each(v, "tencent.skipChecks", t.SkipChecks, 8, func(path, name string, _ []string) { v.required(path, name, 64) })
 	v.number("tencent.cooldownSeconds", t.CooldownSeconds, 0, 3600)
 	v.text("tencent.bandwidthPackageID", t.BandwidthPackageID, 64)
 	v.naming("tencent.hostName", t.HostName)
