@@ -736,6 +736,18 @@ spec:
                           directory.
                         maxLength: 128
                         type: string
+                      skipChecks:
+                        description: SkipChecks names the checks that TKE is to skip,
+                          such as GlobalRouteCIDRCheck or VpcCniCIDRCheck.
+                        items:
+                          description: ID is a cloud's id or name of something, such
+                            as a subnet or an instance type.
+                          maxLength: 64
+                          minLength: 1
+                          type: string
+                        maxItems: 8
+                        type: array
+                        x-kubernetes-list-type: atomic
                     type: object
                 required:
                 - clusterID

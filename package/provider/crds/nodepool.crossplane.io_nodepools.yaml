@@ -1274,6 +1274,11 @@ spec:
                             - ShutdownAndDelete
                             - Shutdown
                             type: string
+                          updateRunningMachines:
+                            description: |-
+                              UpdateRunningMachines lets TKE apply edits of kubeletArgs, nameservers,
+                              hosts and kernelArgs to the running machines, which it does not drain.
+                            type: boolean
                         type: object
                       osCustomizeType:
                         description: 'OSCustomizeType is the edition of a public OS:
@@ -1292,6 +1297,26 @@ spec:
                           directory.
                         maxLength: 128
                         type: string
+                      scalingMode:
+                        description: |-
+                          ScalingMode is CLASSIC_SCALING, or WAKE_UP_STOPPED_SCALING, the console's
+                          shutdown mode, in which the autoscaler stops servers and keeps them.
+                        enum:
+                        - CLASSIC_SCALING
+                        - WAKE_UP_STOPPED_SCALING
+                        type: string
+                      skipChecks:
+                        description: SkipChecks names the checks that TKE is to skip
+                          when it makes the pool, such as VpcDnsCheck.
+                        items:
+                          description: ID is a cloud's id or name of something, such
+                            as a subnet or an instance type.
+                          maxLength: 64
+                          minLength: 1
+                          type: string
+                        maxItems: 8
+                        type: array
+                        x-kubernetes-list-type: atomic
                       spreadPolicy:
                         description: SpreadPolicy is PRIORITY, which fills subnets
                           in order, or EQUALITY.
