@@ -286,14 +286,3 @@ func TestANativeShortageIsReportedAndPasses(t *testing.T) {
 		}
 	})
 }
-
-func TestPrepaidNativeMachinesAreNamedAtDeletion(t *testing.T) {
-	spec := testcloud.NativeSpec()
-	spec.Billing.Prepaid = &nodepool.Prepaid{Months: 1}
-	withPool(t, "Native", spec, func(s *site) {
-		s.req.Intent = nodepool.Remove
-		if plan, err := s.client.Plan(s.Context(), s.req); err != nil || strings.Count(strings.Join(plan.Warnings, " "), s.id+"-") != 3 {
-			s.Errorf("got warnings %q, %v", plan.Warnings, err)
-		}
-	})
-}

@@ -56,11 +56,14 @@ func anyEditConverges(t *testing.T, poolType nodepool.TencentPoolType, parts []f
 			}
 			noteFields(rt, reached, *spec)
 		}
+		if poolType == nodepool.TencentNative && a.Billing.Prepaid != nil {
+			b.Scaling = a.Scaling // Such a pool shrinks only with a drain, which the check does without.
+		}
 		options := sim.Options{Alternate: rapid.Bool().Draw(rt, "alternate") && !mayClearInVain(a, b), NoRecord: true}
 		rapid.SyncTest(rt, func(rt *rapid.T) {
 			cloud := simtest.New(t, options)
 			// Later versions of Kubernetes have only one runtime.
-			a.ClusterID = cloud.AddCluster(sim.ClusterSpec{Cloud: sim.Tencent, Version: "1.22.5"})
+			a.ClusterID = cloud.AddCluster(sim.ClusterSpec{Cloud: sim.Tencent, Version: "1.22.5", CustomPodCIDR: true})
 			b.ClusterID = a.ClusterID
 			drivertest.Converges(rt, connect(rt, cloud, demoKeys), a, b, coupled...)
 		})

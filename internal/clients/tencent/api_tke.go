@@ -86,7 +86,8 @@ type cluster struct {
 	// Property is a JSON object.
 	Property               string
 	ClusterNetworkSettings struct {
-		VpcID string `json:"VpcId"`
+		VpcID         string `json:"VpcId"`
+		MaxNodePodNum int
 	}
 }
 
@@ -150,7 +151,6 @@ type modifyPoolRequest struct {
 	EnableAutoscale    *bool        `json:",omitzero"`
 	Labels             []namedValue `json:",omitzero"`
 	Taints             []taint      `json:",omitzero"`
-	IgnoreExistedNode  *bool        `json:",omitzero"`
 	Annotations        []namedValue `json:",omitzero"`
 	Tags               []tag        `json:",omitzero"`
 	OsName             string       `json:",omitzero"`
@@ -162,6 +162,8 @@ type modifyPoolRequest struct {
 	Unschedulable      *int         `json:",omitzero"`
 	DeletionProtection *bool        `json:",omitzero"`
 	DockerGraphPath    string       `json:",omitzero"`
+	// IgnoreExistedNode is always sent. Without it, any edit might bring held-back labels and taints to running nodes.
+	IgnoreExistedNode bool
 }
 
 type desiredCapacityRequest struct {

@@ -198,7 +198,7 @@ type machinesReply struct {
 }
 
 func (r machinesReply) whole() bool {
-	return r.InstanceSet.whole() && r.TotalCount != nil && len(r.Errors) == 0
+	return r.InstanceSet.whole() && r.TotalCount != nil
 }
 
 func (r machinesReply) part() ([]machine, int) { return r.InstanceSet.items, *r.TotalCount }

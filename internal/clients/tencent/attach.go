@@ -3,7 +3,6 @@ package tencent
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -17,9 +16,16 @@ import (
 var memberStates = map[string]driver.NodeState{"running": driver.NodeRunning, "failed": driver.NodeFailed, "deleting": driver.NodeDeleting}
 
 func (d adapter) ClusterNodes(ctx context.Context, clusterID string) ([]driver.ClusterNode, error) {
-	members, err := allPages(ctx, d.client, tke.action("DescribeClusterInstances"), func(offset int) (any, page[member]) {
-		return membersRequest{clusterID, "ALL", offset, pageSize}, &membersReply{}
-	})
+	list := func(role string) ([]member, error) {
+		return allPages(ctx, d.client, tke.action("DescribeClusterInstances"), func(offset int) (any, page[member]) {
+			return membersRequest{clusterID, role, offset, pageSize}, &membersReply{}
+		})
+	}
+	members, err := list("ALL")
+	if errors.Is(err, driver.ErrRejected) {
+		// TKE's definition no longer has that role. Obstacles still keeps a master from being attached.
+		members, err = list("WORKER")
+	}
 	if err := d.orAbsent(ctx, clusterID, err, len(members) == 0); err != nil {
 		return nil, err
 	}
@@ -98,11 +104,6 @@ func (d adapter) Obstacles(ctx context.Context, spec model.AttachmentSpec, found
 	return o, nil
 }
 
-func (c cluster) namesNodesByHost() bool {
-	var property struct{ NodeNameType string }
-	return json.Unmarshal([]byte(c.Property), &property) == nil && property.NodeNameType == "hostname"
-}
-
 func (d adapter) Attach(ctx context.Context, spec model.AttachmentSpec, poolID string) (string, error) {
 	a, secrets := tke.action("AddExistedInstances"), spec.AsPool().Secrets()
 	var reply perServerReply
@@ -126,7 +127,7 @@ func newAttachRequest(spec model.AttachmentSpec, poolID string) attachRequest {
 	pool := withRuntimeDir(spec.AsPool())
 	agents := agentsOf(pool.Tencent.Agents)
 	request := attachRequest{
-		ClusterID: spec.ClusterID, InstanceIDs: []string{spec.ServerID}, Tags: tagsOf(spec.Tags, nil),
+		ClusterID: spec.ClusterID, InstanceIDs: []string{spec.ServerID}, Tags: tagsOf(spec.Tags),
 		LoginSettings: loginOf(spec.Login), HostName: spec.Hostname, ImageID: spec.ImageID,
 		EnhancedService:     attachAgents{agents.SecurityService, agents.MonitorService, agents.AutomationToolsService},
 		NodePool:            poolOption{AddToNodePool: poolID != "", InheritConfigurationFromNodePool: spec.Inherits(), NodePoolID: poolID},

@@ -82,6 +82,10 @@ func newClient(account driver.Account) (*client, error) {
 	p.Language = "en-US"
 	p.HttpProfile.ReqTimeout = 0 // The pacer sets a deadline.
 	p.HttpProfile.RootDomain = rootDomains[account.Site]
+	if strings.HasSuffix(account.Region, "-fsi") && p.HttpProfile.RootDomain == rootDomains[model.SiteChina] {
+		// A finance region is cut off from the others, and answers only on hosts of its own.
+		p.HttpProfile.RootDomain = account.Region + "." + p.HttpProfile.RootDomain
+	}
 	if account.Endpoint != "" {
 		p.HttpProfile.Scheme, p.HttpProfile.Endpoint, _ = strings.Cut(account.Endpoint, "://")
 	}

@@ -25,11 +25,13 @@ func TestClassify(t *testing.T) {
 		nodepool.ErrThrottled: {"RequestLimitExceeded", "RequestLimitExceeded.UinLimitExceeded", "InternalError.AsCommon Code=RequestLimitExceeded"},
 		nodepool.ErrBusy:      {"ResourceUnavailable.NodePoolStateNotNormal", "InternalError.ClusterState", "OperationDenied"},
 		nodepool.ErrRejected: {"InvalidParameterValue.Size", "InternalError.Param", "UnknownParameter", "InternalError.ClusterNotFound",
-			"ResourceInsufficient.AutoScalingGroupBelowMinSize",
+			"ResourceInsufficient.AutoScalingGroupBelowMinSize", "FailedOperation.NodeExistsSecondaryNetworkInterface",
+			"ResourceUnavailable.LaunchConfigurationStatusAbnormal", "ResourceUnavailable.ProjectInconsistent",
 			"InternalError.AsCommon InternalError.AsCommon: [TencentCloudSDKError] Code=InvalidParameterValue.InvalidSubnetId"},
-		nodepool.ErrDenied: {"AuthFailure.SignatureFailure", "InternalError.CamNoAuth", "UnauthorizedOperation"},
+		nodepool.ErrDenied: {"AuthFailure.SignatureFailure", "InternalError.CamNoAuth", "UnauthorizedOperation",
+			"InvalidPermission", "InvalidParameterValue.NoResourcePermission"},
 		nodepool.ErrQuota: {"LimitExceeded.LaunchConfigurationQuotaNotEnough", "InvalidAccount.InsufficientBalance",
-			"FailedOperation.CvmCommon ResourcesSoldOut.SpecifiedInstanceType"},
+			"FailedOperation.NetworkScaleError", "InternalError.QuotaMaxClsLimit", "FailedOperation.CvmCommon ResourcesSoldOut.SpecifiedInstanceType"},
 		nodepool.ErrOutcomeUnknown: {"InternalError", "FailedOperation", "FailedOperation.NodePoolQueryFailed InvalidParameter", "NeverSeen", "",
 			"FailedOperation.AsCommon timed out", "FailedOperation.AsCommon Code=InternalError, after InvalidParameter"},
 	} {
@@ -107,6 +109,15 @@ func TestFailedCalls(t *testing.T) {
 			t.Errorf("after %d calls got %#v, want %#v after one", calls, err, tc.want)
 		}
 	})
+}
+
+func TestAFinanceRegionHasItsOwnHosts(t *testing.T) {
+	cloud := &canned{replies: replies{"GetCallerIdentity": {`"AccountId":"1"`}}}
+	account := accountOn(cloud)
+	account.Region = "ap-shanghai-fsi"
+	_, err := driverFor(t, account).Identity(t.Context())
+	must(t, err)
+	same(t, "url", "https://sts.ap-shanghai-fsi.tencentcloudapi.com/", cloud.calls[0].url)
 }
 
 func TestEndedContextMakesNoCall(t *testing.T) {

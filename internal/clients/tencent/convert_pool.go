@@ -82,11 +82,12 @@ func (t tag) clouds() bool {
 	return slices.ContainsFunc(cloudTagPrefixes, func(prefix string) bool { return strings.HasPrefix(t.Key, prefix) })
 }
 
-// tagsOf carries the cloud's own tags over, since a write replaces the list.
-func tagsOf(entries map[string]string, live []tag) []tag {
+// tagsOf does not send back the tags that Tencent sets, which a caller can neither set nor
+// remove. A key that starts with "project" came from some caller, and a write replaces the list.
+func tagsOf(entries map[string]string, live ...tag) []tag {
 	tags := sortedEntries(entries, func(key, value string) tag { return tag{key, value} })
 	for _, t := range live {
-		if t.clouds() {
+		if strings.HasPrefix(t.Key, "project") {
 			tags = append(tags, t)
 		}
 	}

@@ -23,6 +23,11 @@ func (d regularPools) create(ctx context.Context, spec model.Spec) (string, erro
 	if spec.Runtime.Version != "" || slices.ContainsFunc(spec.DataDisks, onRuntime) {
 		spec.Runtime.Name = cmp.Or(spec.Runtime.Name, cluster.ContainerRuntime, "containerd")
 	}
+	if slices.ContainsFunc(spec.DataDisks, onRuntime) {
+		// Tencent's sources disagree on the default, and a wrong one fills the system disk with images.
+		spec.Tencent.RuntimeRootDir = cmp.Or(spec.Tencent.RuntimeRootDir, runtimeDir(spec))
+	}
+	spec.MaxPods = cluster.ownMaxPods(spec.MaxPods)
 	if spec.Runtime.Version, err = d.exactVersion(ctx, spec.ClusterID, spec.Runtime); err != nil {
 		return "", err
 	}
@@ -42,7 +47,7 @@ func (d regularPools) create(ctx context.Context, spec model.Spec) (string, erro
 		Labels:                   namedValuesOf(spec.Labels),
 		Annotations:              namedValuesOf(spec.Tencent.Annotations),
 		Taints:                   taintsOf(spec.Taints),
-		Tags:                     tagsOf(spec.Tags, nil),
+		Tags:                     tagsOf(spec.Tags),
 		ContainerRuntime:         spec.Runtime.Name,
 		RuntimeVersion:           spec.Runtime.Version,
 		SkipValidateOptions:      spec.Tencent.SkipChecks,

@@ -24,7 +24,7 @@ func TestCreate(t *testing.T) {
 		"CustomImageHasNoEdition": {spec: `"imageID":"img-1"`, request: `"NodePoolOs":"img-1"`},
 		"RuntimeDiskTakesTheClustersRuntime": {
 			spec: `"dataDisks":[{"sizeGiB":100,"usage":"Runtime"}]`,
-			request: `"ContainerRuntime":"docker","InstanceAdvancedSettings":{"DataDisks":[
+			request: `"ContainerRuntime":"docker","InstanceAdvancedSettings":{"DockerGraphPath":"/var/lib/docker","DataDisks":[
 				{"DiskType":"CLOUD_PREMIUM","DiskSize":100,"FileSystem":"ext4","AutoFormatAndMount":true,"MountTarget":"/var/lib/docker"}]}`,
 			launch: `"DataDisks":[{"DiskType":"CLOUD_PREMIUM","DiskSize":100,"DeleteWithInstance":true}]`,
 		},

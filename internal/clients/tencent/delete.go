@@ -14,7 +14,7 @@ import (
 func (d regularPools) deleteStep(ctx context.Context, pool driver.Pool) error {
 	live := partsOf(pool).record
 	if live.DeletionProtection {
-		return d.write(ctx, modifyPool, modifyPoolRequest{poolRef: refOf(pool), DeletionProtection: new(false)})
+		return d.write(ctx, modifyPool, modifyPoolRequest{poolRef: refOf(pool), DeletionProtection: new(false), IgnoreExistedNode: true})
 	}
 	// The deletion might destroy servers that were added by hand. Ask afresh:
 	// one may have come since the pool was read.
@@ -57,10 +57,12 @@ func (d regularPools) leftovers(ctx context.Context, pool driver.Pool) ([]string
 	return leftovers, nil
 }
 
+const prepaidServersRemain = "prepaid servers leave the cluster but remain, with their disks, until their terms end"
+
 // keptWithServers says what remains of each server that the pool bought.
 func keptWithServers(pool driver.Pool) []string {
 	if pool.Spec.Billing.Prepaid != nil {
-		return []string{"prepaid servers leave the cluster but remain, with their disks, until their terms end"}
+		return []string{prepaidServersRemain}
 	}
 	var kept []string
 	for _, disk := range pool.Spec.DataDisks {

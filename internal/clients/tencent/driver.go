@@ -31,11 +31,6 @@ func (d adapter) Identity(ctx context.Context) (driver.Identity, error) {
 	return driver.Identity{Region: d.account.Region, Account: reply.AccountID, Key: wire.MarkKey(d.account.Credentials)}, nil
 }
 
-// Complete has nothing to add: List reads every field.
-func (adapter) Complete(_ context.Context, pool driver.Pool, _ bool) (driver.Pool, error) {
-	return pool, nil
-}
-
 // parts is a regular pool in the cloud's own terms, kept in Pool.Native. The group and
 // the launch configuration are zero where the cloud did not return them.
 type parts struct {

@@ -23,15 +23,22 @@ var kindByDetail = map[string]error{
 	"ExistRunningPod":       driver.ErrRejected,
 	"OsNotSupport":          driver.ErrRejected,
 	"CvmDeletionProtection": driver.ErrRejected,
+	"TagKeyReserved":        driver.ErrRejected,
+	"ProjectInconsistent":   driver.ErrRejected,
 
 	"AutoScalingGroupBelowMinSize":               driver.ErrRejected,
 	"InServiceInstanceBelowMinSize":              driver.ErrRejected,
+	"NodeExistsSecondaryNetworkInterface":        driver.ErrRejected,
+	"LaunchConfigurationStatusAbnormal":          driver.ErrRejected,
 	"PolicyServerRuntimeNotMatchK8sVersionError": driver.ErrRejected,
 
 	"CamNoAuth":                   driver.ErrDenied,
+	"NoResourcePermission":        driver.ErrDenied,
 	"AccountUserNotAuthenticated": driver.ErrDenied,
 
 	"QuotaMaxNodLimit":    driver.ErrQuota,
+	"QuotaMaxClsLimit":    driver.ErrQuota,
+	"NetworkScaleError":   driver.ErrQuota,
 	"InsufficientBalance": driver.ErrQuota,
 }
 
@@ -47,6 +54,7 @@ var kindByFamily = map[string]error{
 	"UnsupportedRegion":     driver.ErrRejected,
 	"ResourceNotFound":      driver.ErrRejected,
 	"AuthFailure":           driver.ErrDenied,
+	"InvalidPermission":     driver.ErrDenied,
 	"UnauthorizedOperation": driver.ErrDenied,
 	"LimitExceeded":         driver.ErrQuota,
 	"ResourcesSoldOut":      driver.ErrQuota,
@@ -103,4 +111,12 @@ func wrapsAnother(code string) bool {
 func mayMeanAbsent(err error) bool {
 	failure, ok := errors.AsType[*driver.CloudError](err)
 	return ok && failure.Code != "" && (errors.Is(err, driver.ErrRejected) || errors.Is(err, driver.ErrOutcomeUnknown))
+}
+
+// unlessUnchanged forgives the refusal of a write that changes nothing, as a repeat after a lagging read does.
+func unlessUnchanged(err error) error {
+	if failure, ok := errors.AsType[*driver.CloudError](err); ok && errors.Is(err, driver.ErrRejected) && strings.Contains(failure.Message, "nothing is updated") {
+		return nil
+	}
+	return err
 }

@@ -56,6 +56,9 @@ func (p typedPool) readNative(pool *driver.Pool) {
 	}
 	spec.SystemDisk, spec.DataDisks = n.SystemDisk.read(), readVolumes(n.DataDisks, runtimeDir(*spec))
 	spec.Billing = (&launchSettings{InstanceChargeType: n.InstanceChargeType, InstanceChargePrepaid: n.InstanceChargePrepaid}).billing()
+	if spec.Billing.Prepaid != nil {
+		pool.RemovalWarning = prepaidMachinesGo
+	}
 	spec.Tags, spec.CordonOnJoin = withoutPlaceholder(readTags(p.tags())), optional.Pointer(p.Unschedulable)
 	spec.Scripts = model.Scripts{PreInstall: readScript(scripts.PreInit), PostInstall: readScript(scripts.PostInit)}
 	spec.KubeletArgs = extraArgs{n.KubeletArgs}.read()

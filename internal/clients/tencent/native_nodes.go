@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
 
 var describeMachines = tke2022.action("DescribeClusterInstances")
@@ -16,24 +17,38 @@ var describeMachines = tke2022.action("DescribeClusterInstances")
 // maxFilterValues is the lowest limit that Tencent states for any filter.
 const maxFilterValues = 5
 
-// machines returns the machines of native pools, by pool.
-func (d adapter) machines(ctx context.Context, clusterID string, poolIDs ...string) (map[string][]machine, error) {
+const prepaidMachinesGo = "prepaid machines are destroyed with their disks, and TKE refunds their price less their use at hourly rates"
+
+// machines returns the machines of native pools, by pool. If TKE reports that
+// it could not read all of them, doubt holds its words.
+func (d adapter) machines(ctx context.Context, clusterID string, poolIDs ...string) (byPool map[string][]machine, doubt string, err error) {
 	filters := []filter{{"NodePoolIds", poolIDs}}
 	if len(poolIDs) > maxFilterValues {
 		filters = []filter{{"InstanceType", []string{typeNative}}}
 	}
+	var pages []*machinesReply
 	all, err := allPages(ctx, d.client, describeMachines, func(offset int) (any, page[machine]) {
-		return clusterNodesRequest{clusterID, filters, offset, pageSize}, &machinesReply{}
+		pages = append(pages, &machinesReply{})
+		return clusterNodesRequest{clusterID, filters, offset, pageSize}, pages[len(pages)-1]
 	})
-	byPool := map[string][]machine{}
+	for _, p := range pages {
+		if len(p.Errors) > 0 {
+			return nil, "TKE could not list every machine: " + cloudText(p.Errors[0], keyTexts(d.ownKeys())), nil
+		}
+	}
+	byPool = map[string][]machine{}
 	for _, m := range all {
 		byPool[m.NodePoolID] = append(byPool[m.NodePoolID], m)
 	}
-	return byPool, err
+	return byPool, "", err
 }
 
+// machinesOf fails on any doubt, since removals are decided by what it returns.
 func (d nativePools) machinesOf(ctx context.Context, pool driver.Pool) ([]machine, error) {
-	byPool, err := d.machines(ctx, pool.Spec.ClusterID, pool.Status.ID)
+	byPool, doubt, err := d.machines(ctx, pool.Spec.ClusterID, pool.Status.ID)
+	if doubt != "" {
+		return nil, &driver.CloudError{Kind: driver.ErrOutcomeUnknown, Operation: describeMachines.name, Message: doubt}
+	}
 	return byPool[pool.Status.ID], err
 }
 
@@ -58,8 +73,12 @@ func (m machine) nodeID() string {
 	return m.Name
 }
 
+// created takes both of the forms that TKE's definition shows. It is zero until the cloud says.
 func (m machine) created() time.Time {
-	at, _ := time.Parse("2006-01-02 15:04:05 -0700 MST", m.CreatedTime) // Zero until the cloud says.
+	at, err := time.Parse("2006-01-02 15:04:05 -0700 MST", m.CreatedTime)
+	if err != nil {
+		at, _ = time.Parse(time.RFC3339, m.CreatedTime)
+	}
 	return at
 }
 
@@ -84,8 +103,19 @@ func (d nativePools) nodes(ctx context.Context, pool driver.Pool) ([]driver.Node
 	return nodes, nil
 }
 
-// removeNodes takes machines of one kind of billing at a time, since TKE
-// destroys only those that are paid by the hour.
+// checkShrinks refuses a count that TKE would take and never reach.
+func (d nativePools) checkShrinks(ctx context.Context, pool driver.Pool, count int) error {
+	machines, err := d.machinesOf(ctx, pool)
+	machines = slices.DeleteFunc(machines, func(m machine) bool { return !m.prepaid() || m.state() == driver.NodeDeleting })
+	if err != nil || len(machines) <= count {
+		return err
+	}
+	return &driver.CloudError{Kind: driver.ErrRejected, Operation: "ScaleNodePool",
+		Message: "TKE removes prepaid machines only by name; scale in with draining, or delete some of these in the console: " + joinIDs(machines)}
+}
+
+// removeNodes takes machines of one kind of billing at a time, since the mode
+// terminate is only for those that are paid by the hour. TKE's manual has it destroy the others all the same.
 func (d nativePools) removeNodes(ctx context.Context, pool driver.Pool, nodes []driver.Node) error {
 	machines, err := d.machinesOf(ctx, pool)
 	if err != nil {
@@ -116,7 +146,7 @@ func (d nativePools) leftovers(ctx context.Context, pool driver.Pool) ([]string,
 	if machines = slices.DeleteFunc(machines, func(m machine) bool { return !m.prepaid() }); len(machines) == 0 {
 		return nil, err
 	}
-	return []string{"prepaid machines leave the cluster but may remain, with their disks, until their terms end: " + joinIDs(machines)}, err
+	return []string{prepaidMachinesGo + ": " + joinIDs(machines)}, err
 }
 
 // countMachines gives the native pools that lack ready nodes their true total,
@@ -132,11 +162,16 @@ func (d adapter) countMachines(ctx context.Context, clusterID string, pools []dr
 	if len(short) == 0 {
 		return nil
 	}
-	byPool, err := d.machines(ctx, clusterID, ids...)
+	byPool, doubt, err := d.machines(ctx, clusterID, ids...)
 	if err != nil {
 		return err
 	}
 	for _, pool := range short {
+		if doubt != "" {
+			// The pool keeps the counts of its record, and the cluster's other pools are not held up.
+			pool.Status.Shortage = &model.Shortage{Kind: model.ShortageOther, Message: doubt}
+			continue
+		}
 		machines := byPool[pool.Status.ID]
 		pool.Status.Nodes.Total = max(len(machines), pool.Status.Nodes.Ready)
 		pool.Status.Shortage = d.shortage(*pool, whyShort(*pool, machines))

@@ -56,7 +56,7 @@ var nativeFields = func() map[model.Field]driver.Support {
 	maps.Copy(own, map[model.Field]driver.Support{
 		model.FieldInstanceTypes: {Name: "InstanceTypes", Reach: newPool},
 		model.FieldReplicas:      {Name: "Replicas", Reach: poolOnly, Note: fields[model.FieldReplicas].Note},
-		model.FieldAutoscaling:   {Name: "EnableAutoscaling, Scaling", Reach: poolOnly, Note: fields[model.FieldAutoscaling].Note},
+		model.FieldAutoscaling:   {Name: "EnableAutoscaling, Scaling", Reach: poolOnly, Note: fields[model.FieldAutoscaling].Note + " The autoscaler is off while the count is set."},
 
 		model.FieldPublicIP:              {Name: "InternetAccessible", Reach: newPool},
 		"network.publicIP.bandwidthMbps": {Name: "MaxBandwidthOut", Reach: newPool},

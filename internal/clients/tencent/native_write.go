@@ -23,7 +23,7 @@ func (d nativePools) create(ctx context.Context, spec model.Spec) (string, error
 		SkipValidateOptions: spec.Tencent.SkipChecks,
 	}
 	if len(spec.Tags) > 0 {
-		request.Tags = []tagGroup{{machineTags, tagsOf(spec.Tags, nil)}}
+		request.Tags = []tagGroup{{machineTags, tagsOf(spec.Tags)}}
 	}
 	var reply createPoolReply
 	err := d.call(ctx, tke2022.action("CreateNodePool"), request, &reply, spec.Secrets()...)
@@ -81,7 +81,7 @@ func (e *edit) nativeMetadata() nativePoolRequest {
 		r.Annotations = annotationsOf(to.Tencent, unreadSettingsOf(e.Pool.Spec.Tencent), live.Annotations)
 	}
 	if e.take(model.FieldTags) {
-		r.Tags = []tagGroup{{machineTags, tagsOf(orPlaceholder(to.Tags), live.tags())}}
+		r.Tags = []tagGroup{{machineTags, tagsOf(orPlaceholder(to.Tags), live.tags()...)}}
 	}
 	return r
 }
@@ -195,12 +195,26 @@ func (d nativePools) sizer(ctx context.Context, pool driver.Pool) sizer {
 }
 
 func (d nativePools) scale(ctx context.Context, pool driver.Pool, size driver.Size) error {
-	return d.sizer(ctx, pool).stepToward(size)
+	s := d.sizer(ctx, pool)
+	if size.Desired < s.desired {
+		if err := d.checkShrinks(ctx, pool, size.Desired); err != nil {
+			return err
+		}
+	}
+	if s.autoscaled && size.Autoscaling != nil && size.Desired != s.desired {
+		// TKE takes no count while the autoscaler is on. Switching it off in a write of its own
+		// would not do: the pool would read as fixed, and the next plan would switch it on again.
+		wide := model.Bounds{Min: min(s.bounds.Min, size.Desired), Max: max(s.bounds.Max, size.Desired)}
+		return d.write(ctx, modifyNativePool, nativePoolRequest{poolMetadata: metadataFor(pool), Native: nativeSettings{
+			Scaling: scalingOf(pool.Spec.Tencent, wide), EnableAutoscaling: new(false), Replicas: &size.Desired, UpdateExistedNode: new(false),
+		}})
+	}
+	return s.stepToward(size)
 }
 
 func (d nativePools) deleteStep(ctx context.Context, pool driver.Pool) error {
 	if typedOf(pool).DeletionProtection {
-		return d.write(ctx, modifyNativePool, unprotected(pool))
+		return d.write(ctx, modifyNativePool, nativePoolRequest{poolMetadata: unprotected(pool), Native: nativeSettings{UpdateExistedNode: new(false)}})
 	}
 	return d.write(ctx, tke2022.action("DeleteNodePool"), refOf(pool))
 }

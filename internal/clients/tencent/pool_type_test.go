@@ -162,14 +162,14 @@ func TestSizeAndDeletionOfOtherTypes(t *testing.T) {
 		want   []call
 	}
 	each(t, map[string]testCase{
-		"Count": {storedNative, scale(0), []call{{"ScaleNodePool", object(poolIDs, `"Replicas":0`)}}},
+		"Count": {storedNative, scale(1), []call{list, {"ScaleNodePool", object(poolIDs, `"Replicas":1`)}}},
 		"BoundsFirst": {storedNative, scale(5), []call{{"ModifyNodePool", object(poolIDs,
 			`"Native":{"UpdateExistedNode":false,"Scaling":{"MinReplicas":0,"MaxReplicas":5,"CreatePolicy":"ZoneEquality","ScaleDownMode":"ShutdownAndDelete"}}`)}}},
 		"HourlyMachine":    {storedNative, remove(driver.Node{ID: "ins-a"}, driver.Node{ID: "ins-b", Prepaid: true}), removal("np-1-a", "terminate")},
 		"PrepaidMachine":   {storedNative, remove(driver.Node{ID: "ins-b", Prepaid: true}), removal("np-1-b", "retain")},
 		"LeavingMachine":   {storedNative, remove(driver.Node{ID: "ins-c"}), []call{list}},
 		"Native":           {storedNative, destroy, []call{{"DeleteNodePool", object(poolIDs, "")}}},
-		"ProtectedNative":  {storedNative + `,"DeletionProtection":true`, destroy, []call{{"ModifyNodePool", object(poolIDs, `"DeletionProtection":false`)}}},
+		"ProtectedNative":  {storedNative + `,"DeletionProtection":true`, destroy, []call{{"ModifyNodePool", object(poolIDs, `"DeletionProtection":false,"Native":{"UpdateExistedNode":false}`)}}},
 		"VirtualUnforced":  {storedVirtual, destroy, []call{{"DeleteClusterVirtualNodePool", `{"ClusterId":"cls-1","NodePoolIds":["np-1"],"Force":false}`}}},
 		"ProtectedVirtual": {storedVirtual + `,"DeletionProtection":true`, destroy, []call{{"ModifyClusterVirtualNodePool", object(poolIDs, `"DeletionProtection":false`)}}},
 	}, func(t *testing.T, tc testCase) {

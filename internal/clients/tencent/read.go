@@ -28,10 +28,14 @@ func (n parts) pool(clusterID string) driver.Pool {
 	}
 	// The spec shows neither a fixed pool's bounds, which a resize widens first, nor the servers that a deletion lets go.
 	revision := fmt.Sprint(n.record.bounds(), n.record.NodeCountSummary.ManuallyAdded.Total)
-	return driver.Pool{
+	pool := driver.Pool{
 		Spec: spec, Status: n.status(), State: n.state(), Revision: revision, Native: n,
 		SpreadsEvenly: spreadsEvenly(spec), ScaleDownDisabled: disablesScaleDown(n.record.Annotations), NoDrain: whyNoDrainIn(spec.Tencent.ScalingMode),
 	}
+	if spec.Billing.Prepaid != nil {
+		pool.RemovalWarning = prepaidServersRemain + "; those that renew by themselves go on doing so"
+	}
+	return pool
 }
 
 // desired prefers the group's count, which the autoscaler and RemoveNodes move directly.

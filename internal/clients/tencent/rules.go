@@ -139,7 +139,7 @@ var fields = map[model.Field]driver.Support{
 	fieldPreInstall:               {Name: "PreStartUserScript", Reach: newNodes, Note: "At most 12 KiB. Tencent documents it only for servers that are added by hand."},
 	fieldPostInstall:              {Name: "UserScript", Reach: newNodes, Note: "At most 12 KiB. It must be safe to run again."},
 	fieldKubeletArgs:              {Name: "ExtraArgs.Kubelet", Reach: newNodes},
-	"maxPods":                     {Name: "DesiredPodNumber", Default: "the cluster's", Reach: newPool, Note: "Only for clusters that size each node's pod CIDR."},
+	"maxPods":                     {Name: "DesiredPodNumber", Default: "the cluster's", Reach: newPool, Note: "Only for clusters that size each node's pod CIDR. On others, 64 and the cluster's own value are not sent."},
 	fieldNodeRole:                 {Name: "CamRoleName", Reach: newNodes},
 	fieldCordon:                   {Name: "Unschedulable", Default: "false", Reach: newNodes},
 	model.FieldDeletionProtection: {Name: "DeletionProtection", Default: "false", Reach: poolOnly},

@@ -66,7 +66,9 @@ func (d regularPools) sizer(ctx context.Context, pool driver.Pool) sizer {
 	return sizer{
 		bounds: live.record.bounds(), autoscaled: live.record.autoscaled(), desired: live.desired(),
 		setBounds: func(bounds model.Bounds, autoscale *bool) error {
-			return d.write(ctx, modifyPool, modifyPoolRequest{poolRef: refOf(pool), MinNodesNum: &bounds.Min, MaxNodesNum: &bounds.Max, EnableAutoscale: autoscale})
+			return unlessUnchanged(d.write(ctx, modifyPool, modifyPoolRequest{
+				poolRef: refOf(pool), MinNodesNum: &bounds.Min, MaxNodesNum: &bounds.Max, EnableAutoscale: autoscale, IgnoreExistedNode: true,
+			}))
 		},
 		setCount: func(count int) error {
 			return d.write(ctx, tke.action("ModifyNodePoolDesiredCapacityAboutAsg"), desiredCapacityRequest{refOf(pool), count})

@@ -42,7 +42,7 @@ func (d regularPools) update(ctx context.Context, update driver.Update) ([]model
 			}
 			r.NodePoolRuntimeConfig[0].RuntimeVersion = version
 		}
-		return e.carried, d.write(ctx, w.action, request, slices.Concat(update.Target.Secrets(), update.Pool.Spec.Secrets())...)
+		return e.carried, unlessUnchanged(d.write(ctx, w.action, request, slices.Concat(update.Target.Secrets(), update.Pool.Spec.Secrets())...))
 	}
 	return nil, noCallFor(update)
 }
@@ -111,14 +111,12 @@ func (e *edit) metadata(r *modifyPoolRequest) {
 	if taints {
 		r.Taints = taintsOf(to.Taints)
 	}
-	if marks || labels || taints {
-		r.IgnoreExistedNode = new(!e.reachesNodes())
-	}
+	r.IgnoreExistedNode = !e.reachesNodes()
 	if e.take(fieldAnnotations) {
 		r.Annotations = namedValuesOf(orPlaceholder(to.Tencent.Annotations))
 	}
 	if e.take(model.FieldTags) {
-		r.Tags = tagsOf(orPlaceholder(to.Tags), e.live.record.Tags)
+		r.Tags = tagsOf(orPlaceholder(to.Tags), e.live.record.Tags...)
 	}
 }
 

@@ -17,7 +17,9 @@ const (
 	theLaunch = `"LaunchConfigurationId":"asc-1"`
 )
 
-func onPool(members string) call { return call{"ModifyClusterNodePool", object(thePool, members)} }
+func onPool(members string) call {
+	return call{"ModifyClusterNodePool", object(thePool+`,"IgnoreExistedNode":true`, members)}
+}
 
 func onLaunch(members string) call {
 	return call{"ModifyLaunchConfigurationAttributes", object(theLaunch, members)}
@@ -56,10 +58,10 @@ func TestUpdate(t *testing.T) {
 				"GPUArgs":{"Driver":{"Name":"","Version":""},"CUDA":{"Name":"","Version":""},
 					"CUDNN":{"Name":"","Version":"","DocName":"","DevName":""},"CustomDriver":{"Address":""},"MIGEnable":false}`),
 		},
-		"TheCloudsTagsStay": {
-			live: stored{record: `"Tags":[{"Key":"qcs:owner","Value":"tke"},{"Key":"env","Value":"dev"}]`},
+		"TheCloudsTagsAreNotSent": {
+			live: stored{record: `"Tags":[{"Key":"qcs:owner","Value":"tke"},{"Key":"env","Value":"dev"},{"Key":"project","Value":"a"}]`},
 			edit: `"tags":{"env":"prod"}`, carried: fields{nodepool.FieldTags},
-			want: onPool(`"Tags":[{"Key":"env","Value":"prod"},{"Key":"qcs:owner","Value":"tke"}]`),
+			want: onPool(`"Tags":[{"Key":"env","Value":"prod"},{"Key":"project","Value":"a"}]`),
 		},
 		"NameAndRuntimeDirectory": {
 			edit: `"name":"api","tencent":{"runtimeRootDir":"/rt"}`, carried: fields{nodepool.FieldName, fieldRuntimeRootDir}, later: fields{fieldRuntimeName},

@@ -49,9 +49,10 @@ func (c call) describeClusters(in describeClustersRequest) (out describeClusters
 		"vpc-id":        func(*world.Cluster) []string { return one(VPC) },
 	}, func(cl *world.Cluster) cluster {
 		runtime := runtimesFor(cl.Version)[0]
+		property := fmt.Sprintf(`{"NodeNameType":"lan-ip","NetworkType":"GR","EnableCustomizedPodCIDR":%t}`, cl.CustomPodCIDR)
 		return cluster{
 			ClusterID: cl.ID, ClusterName: cl.ID, ClusterStatus: status, ClusterType: kind, ClusterVersion: cl.Version,
-			ClusterOS: OS, ClusterNodeNum: len(cl.Nodes), Property: `{"NodeNameType":"lan-ip","NetworkType":"GR"}`,
+			ClusterOS: OS, ClusterNodeNum: len(cl.Nodes), Property: property,
 			ContainerRuntime: runtime.RuntimeType, RuntimeVersion: runtime.DefaultVersion,
 			ClusterNetworkSettings: &clusterNetworkSettings{VpcID: VPC, ClusterCIDR: "172.16.0.0/16", MaxNodePodNum: defaultPodsPerNode},
 		}

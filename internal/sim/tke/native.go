@@ -72,6 +72,7 @@ func (t *nativeTemplate) Build(p *world.Pool, n *world.Node) {
 		n.ServerID = n.ID
 	}
 	n.ProviderID, n.Billing = "tencentcloud://"+n.ID, billings[t.Native.InstanceChargeType]
+	n.Refundable = true
 	n.CloudLabels = map[string]string{machineLabel: fmt.Sprintf("%s-m%04d", p.ID, serial)}
 	n.DataDisks = world.Map(t.Native.DataDisks, func(d nativeDataDisk) world.Disk {
 		return world.Disk{ID: fmt.Sprintf("disk-%08d", t.w.Next("disk")), ServerID: n.ServerID, PoolID: p.ID, Type: d.DiskType, SizeGiB: d.DiskSize}
@@ -80,7 +81,9 @@ func (t *nativeTemplate) Build(p *world.Pool, n *world.Node) {
 
 func (*nativeTemplate) Retries(int) bool { return true }
 
+// ScaleInOrder leaves out prepaid machines, which go only by name.
 func (t *nativeTemplate) ScaleInOrder(nodes []*world.Node) []*world.Node {
+	nodes = world.Where(nodes, func(n *world.Node) bool { return n.Billing != world.Prepaid })
 	switch t.DeletePolicy {
 	case "Newest":
 		slices.Reverse(nodes)

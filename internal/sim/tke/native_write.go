@@ -86,6 +86,7 @@ func (c call) modifyNativePool(in modifyNodePoolRequest) error {
 	}
 	c.editNative(&s, n)
 	err = coded(badParameter,
+		checkManualCount(pool.Autoscaling && size != p.Desired()),
 		world.OneOf("UpdateMachineManagement", n.UpdateMachineManagement, "", "enable", "disable"),
 		setNativeMetadata(&pool, &s, in.Labels, in.Taints, in.Tags, in.Annotations), completeNative(&s, pool, size))
 	if err != nil {
@@ -138,7 +139,14 @@ func (c call) scaleNativePool(in scaleNodePoolRequest) error {
 	if err != nil {
 		return err
 	}
+	if err := checkManualCount(p.Autoscaling); err != nil {
+		return err
+	}
 	return c.resize(p, in.Replicas)
+}
+
+func checkManualCount(autoscaled bool) error {
+	return coded(badParameter, world.Require(!autoscaled, "the desired count cannot be set while autoscaling is on"))
 }
 
 func (c call) deleteNativePool(in deleteNodePoolRequest) error {

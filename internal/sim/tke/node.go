@@ -16,7 +16,11 @@ func (c call) nodes(ids []string) []*world.Node {
 func (c call) describeNodes(in describeClusterInstancesRequest) (out describeClusterInstancesResponse, err error) {
 	cl, err := c.cluster(in.ClusterID, "InvalidParameter")
 	role := cmp.Or(in.InstanceRole, "WORKER")
-	if err := world.First(err, world.OneOf("InstanceRole", role, "WORKER", "ALL", "MASTER", "ETCD", "MASTER_ETCD")); err != nil {
+	roles := []string{"WORKER", "MASTER", "ETCD", "MASTER_ETCD"}
+	if !c.Alternate { // The definition has dropped it.
+		roles = append(roles, "ALL")
+	}
+	if err := world.First(err, world.OneOf("InstanceRole", role, roles...)); err != nil {
 		return out, err
 	}
 	nodes := world.Where(cl.Nodes, func(n *world.Node) bool {

@@ -49,6 +49,12 @@ func setMetadata(s *world.PoolSettings, r *record, labels []label, taints []tain
 	return world.First(faults...)
 }
 
+// checkOwnTag refuses, in the alternate world, the tag that the cloud itself added.
+func (c call) checkOwnTag(tags []tag) error {
+	sent := slices.ContainsFunc(tags, func(t tag) bool { return t.Key == ownTag })
+	return coded("FailedOperation.TagKeyReserved", world.Require(!sent || !c.Alternate, "the tag key %q is reserved", ownTag))
+}
+
 func checkTag(t tag) error {
 	valid := func(s string, longest int) bool {
 		return tagText.MatchString(s) && s == strings.TrimSpace(s) && utf8.RuneCountInString(s) <= longest

@@ -56,13 +56,17 @@ func (c call) newPool(cl *world.Cluster, in createClusterNodePoolRequest, group 
 		Name: in.Name, Autoscaling: in.EnableAutoscale, Min: group.MinSize, Max: group.MaxSize,
 		Runtime: cmp.Or(in.ContainerRuntime, runtimesFor(cl.Version)[0].RuntimeType),
 	}}
+	if c.Alternate { // The definition gives this default whatever the runtime.
+		t.NodePool.DockerGraphPath = cmp.Or(adv.DockerGraphPath, "/var/lib/docker")
+	}
 	size := group.MinSize
 	world.Set(&size, group.DesiredCapacity)
 
 	var runtimeErr error
 	t.NodePool.RuntimeVersion, runtimeErr = runtimeVersion(cl, p.Runtime, in.RuntimeVersion)
 	err := world.First(
-		checkDNS(cl, in.SkipValidateOptions),
+		checkDNS(cl, in.SkipValidateOptions), c.checkOwnTag(in.Tags),
+		coded(badParameter, world.Require(adv.DesiredPodNumber == 0 || cl.CustomPodCIDR || !c.Alternate, "DesiredPodNumber needs a cluster with customized Pod CIDR")),
 		coded(badParameter, setMetadata(&p.PoolSettings, &t.NodePool, in.Labels, in.Taints, in.Tags, in.Annotations), checkRecord(p.PoolSettings, t.NodePool)),
 		coded("InvalidParameter.OsNotSupport", setOS(&p.PoolSettings, &t.NodePool, cmp.Or(in.NodePoolOS, OS), in.OSCustomizeType)),
 		runtimeErr,
@@ -109,13 +113,17 @@ func (c call) modifyPool(in modifyClusterNodePoolRequest) error {
 		size = min(max(size, s.Min), s.Max)
 	}
 	c.editRecord(&r, &in)
+	resizing := in.MinNodesNum != nil || in.MaxNodesNum != nil
+	if c.Alternate && resizing && s.Min == p.Min && s.Max == p.Max && s.Autoscaling == p.Autoscaling {
+		return refuse(badParameter, "nothing is updated")
+	}
 	var osErr error
 	if in.OSName != nil || in.OSCustomizeType != nil {
 		osErr = setOS(&s, &r, cmp.Or(world.Value(in.OSName), s.Image, s.OS), world.Value(in.OSCustomizeType))
 	}
 	err = world.First(
 		coded(badParameter, setMetadata(&s, &r, in.Labels, in.Taints, in.Tags, in.Annotations), checkRecord(s, r)),
-		coded("InvalidParameterValue.ImageNotFound", osErr),
+		coded("InvalidParameterValue.ImageNotFound", osErr), c.checkOwnTag(in.Tags),
 		viaAS(checkSize(s.Min, size, s.Max)),
 	)
 	if err != nil {
@@ -127,8 +135,9 @@ func (c call) modifyPool(in modifyClusterNodePoolRequest) error {
 	c.update(p, s.Autoscaling != p.Autoscaling)
 	p.PoolSettings, t.NodePool = s, r
 	p.Resize(size, world.CauseScaleIn)
+	// The flag is for the request, not for the members in it.
 	reach := !world.Value(in.IgnoreExistedNode)
-	p.Refresh(reach && in.Labels != nil, reach && in.Taints != nil, false)
+	p.Refresh(reach, reach, false)
 	return nil
 }
 

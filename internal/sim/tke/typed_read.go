@@ -8,8 +8,13 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/sim/world"
 )
 
-// typedTime is the form of TKE 2022-05-01, which is not RFC 3339.
-func typedTime(t time.Time) string { return t.UTC().Truncate(time.Second).String() }
+// typedTime is the form of TKE 2022-05-01, whose definition shows two.
+func (c call) typedTime(t time.Time) string {
+	if c.Alternate {
+		return timestamp(t)
+	}
+	return t.UTC().Truncate(time.Second).String()
+}
 
 // listTypedPools lists pools of every type.
 func (c call) listTypedPools(in describeNodePoolsRequest) (out describeNodePoolsResponse, err error) {
@@ -27,7 +32,7 @@ func (c call) listTypedPools(in describeNodePoolsRequest) (out describeNodePools
 
 func (c call) renderTypedPool(p *world.Pool) typedPool {
 	out := typedPool{
-		ClusterID: p.Cluster.ID, NodePoolID: p.ID, Name: p.Name, Type: typeOf(p), CreatedAt: typedTime(p.Created),
+		ClusterID: p.Cluster.ID, NodePoolID: p.ID, Name: p.Name, Type: typeOf(p), CreatedAt: c.typedTime(p.Created),
 		LifeState: cmp.Or(p.ForcedPhase, p.Template.Phase(p)), Labels: wireLabels(p.Labels),
 		Taints: wireTaints(world.Shuffled(p.Taints, func(t world.Taint) string { return t.Key + t.Effect })),
 		Tags:   []tagSpecification{{"cluster", []tag{{"cluster-owner", "platform"}}}, {"machine", wireTags(p.Tags)}},
@@ -59,6 +64,9 @@ func (c call) describeTypedNodes(in describeTypedNodesRequest) (out describeType
 	if err != nil {
 		return out, err
 	}
+	if cl.MachineListErrors {
+		out.Errors = one("cannot read the tags of the machines")
+	}
 	out.InstanceSet, out.TotalCount, err = page(c, cl.Nodes, query{in.Filters, in.Offset, in.Limit}, fields[*world.Node]{
 		"NodePoolIds":  func(n *world.Node) []string { return one(n.PoolID) },
 		"InstanceType": func(n *world.Node) []string { return one(nodeType(n)) },
@@ -77,7 +85,7 @@ func (c call) renderTypedNode(n *world.Node) typedNode {
 	plain := c.renderNode(n)
 	out := typedNode{
 		InstanceID: n.ID, NodePoolID: n.PoolID, NodeType: nodeType(n), InstanceRole: plain.InstanceRole, LanIP: n.PrivateIP,
-		InstanceState: plain.InstanceState, FailedReason: plain.FailedReason, CreatedTime: typedTime(n.Created),
+		InstanceState: plain.InstanceState, FailedReason: plain.FailedReason, CreatedTime: c.typedTime(n.Created),
 	}
 	if out.NodeType != typeNative {
 		return out

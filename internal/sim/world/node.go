@@ -50,6 +50,8 @@ type Node struct {
 	KubernetesVersion string
 	// Crashed marks a failed node that had been active, as opposed to one that never booted.
 	Crashed bool
+	// Refundable means that the server is destroyed with its node even if it is prepaid.
+	Refundable bool
 	// Protected shields the node from scale-in.
 	Protected bool
 	// Labels, Taints and Tags are the pool's, as far as they have reached this node.
@@ -155,7 +157,7 @@ func (w *World) boot(c *Cluster, n *Node) {
 	})
 }
 
-// RemoveNode starts to take n out of its cluster. A prepaid server is never destroyed.
+// RemoveNode starts to take n out of its cluster. A prepaid server is destroyed only if it is refundable.
 func (w *World) RemoveNode(n *Node, cause Cause, keepServer bool) {
 	if n.State == NodeDeleting {
 		return
@@ -165,7 +167,7 @@ func (w *World) RemoveNode(n *Node, cause Cause, keepServer bool) {
 	c := w.Clusters[n.ClusterID]
 	w.at(w.in(w.Transition), func() {
 		w.NodeEvents = append(w.NodeEvents, NodeEvent{Node: n.Copy(), Removed: true})
-		kept := keepServer || n.Billing == Prepaid && cause != CauseOutside
+		kept := !n.Refundable && (keepServer || n.Billing == Prepaid && cause != CauseOutside)
 		if w.leave(n, kept); kept {
 			w.KeptServers = append(w.KeptServers, n.Copy())
 		} else {
