@@ -3,6 +3,7 @@ package tencent_test
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -132,6 +133,45 @@ func TestDisksAndTagsConvergeOnTheAlternateCloud(t *testing.T) {
 		s.req.Spec.Tags = nodepool.TextMap{"env": "prod"}
 		if s.settle(); s.live().Spec.Tags["env"] != "prod" {
 			s.Errorf("got tags %v", s.live().Spec.Tags)
+		}
+	})
+}
+
+// refuse answers every call of one of a service's actions with the code.
+func (s *site) refuse(service, operation, code string) {
+	s.cloud.Intercept(func(call sim.Call) sim.Fault {
+		if call.Service == service && call.Operation == operation {
+			return sim.Fault{Kind: sim.VendorError, Code: code}
+		}
+		return sim.Fault{}
+	})
+}
+
+const denied = "UnauthorizedOperation"
+
+func TestAVirtualPoolIsReadyOnlyWithANode(t *testing.T) {
+	const add = "CreateClusterVirtualNode"
+	for name, tc := range map[string]struct {
+		options sim.Options
+		adds    int
+	}{"MadeByTKE": {sim.Options{}, 0}, "AddedAfterwards": {alternate, 1}} {
+		withSite(t, name, tc.options, testcloud.VirtualSpec(), func(s *site) {
+			plan := s.settle()
+			if adds := slices.DeleteFunc(s.cloud.Writes(), func(c sim.Call) bool { return c.Operation != add }); !plan.Ready || len(adds) != tc.adds {
+				s.Errorf("got ready %t after %d calls of %s, want %d", plan.Ready, len(adds), add, tc.adds)
+			}
+		})
+	}
+	withSite(t, "Refused", alternate, testcloud.VirtualSpec(), func(s *site) {
+		s.refuse("tke", add, "InvalidParameter")
+		if plan, err := s.converge(time.Minute); plan.Ready || err == nil || !strings.Contains(plan.Message, add) {
+			s.Errorf("got ready %t, %s: %s, and %v", plan.Ready, plan.State, plan.Message, err)
+		}
+	})
+	withSite(t, "NoRightToLook", sim.Options{}, testcloud.VirtualSpec(), func(s *site) {
+		s.refuse("tke", "DescribeClusterVirtualNode", denied)
+		if plan := s.settle(); !plan.Ready || len(s.cloud.Writes()) != 1 {
+			s.Errorf("got ready %t after %d writes", plan.Ready, len(s.cloud.Writes()))
 		}
 	})
 }

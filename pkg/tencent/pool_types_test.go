@@ -99,9 +99,9 @@ func TestOneListServesEveryType(t *testing.T) {
 		options      sim.Options
 		pools, calls int
 	}{
-		"Hundred":          {sim.Options{}, 100, 4},
-		"HundredAlternate": {sim.Options{Alternate: true}, 100, 4},
-		"MoreThanAPage":    {sim.Options{}, 150, 5},
+		"Hundred":          {sim.Options{}, 100, 5},
+		"HundredAlternate": {sim.Options{Alternate: true}, 100, 5},
+		"MoreThanAPage":    {sim.Options{}, 150, 6},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -193,6 +193,12 @@ func TestVirtualPlans(t *testing.T) {
 			s.Errorf("got %s: %s", plan.State, plan.Message)
 		}
 		s.wantNoWrites()
+	})
+	withPool(t, "FurtherSubnetGetsANode", testcloud.VirtualSpec(), func(s *site) {
+		s.req.Spec.Network.SubnetIDs = []string{sim.TencentSubnet, sim.TencentSubnet2}
+		if plan := s.settle(); plan.State != nodepool.StateUpToDate || len(s.cloud.Writes()) != 1 {
+			s.Errorf("got %s after %d writes", plan.State, len(s.cloud.Writes()))
+		}
 	})
 	withPool(t, "TakenSubnetIsFinal", testcloud.VirtualSpec(), func(s *site) {
 		s.req = nodepool.Request{Owner: nodepool.Owner{Namespace: "team", Name: "second"}, Spec: testcloud.VirtualSpec()}

@@ -32,6 +32,7 @@ func TestVendorExamples(t *testing.T) {
 		tke.action("DescribeClusters"):                      &clustersReply{},
 		tke.action("CreateClusterVirtualNodePool"):          &createPoolReply{},
 		tke.action("AddExistedInstances"):                   &perServerReply{},
+		tke.action("DescribeClusterVirtualNode"):            &virtualNodesReply{},
 		tagging.action("TagResources"):                      &tagReply{},
 		tagging.action("UnTagResources"):                    &tagReply{},
 		tke2022.action("CreateNodePool"):                    &createPoolReply{},

@@ -44,6 +44,9 @@ func (d adapter) List(ctx context.Context, clusterID string) ([]driver.Pool, err
 	if err := d.countMachines(ctx, clusterID, others); err != nil {
 		return nil, err
 	}
+	if err := d.readVirtualNodes(ctx, clusterID, others); err != nil {
+		return nil, err
+	}
 	return append(regular, others...), nil
 }
 

@@ -37,10 +37,15 @@ func readTyped(t *testing.T, record string, machines ...string) (*canned, nodepo
 		"DescribeClusterNodePools": {set("NodePoolSet")},
 		"DescribeNodePools": {set("NodePools", `{"NodePoolId":"np-edge","Type":"External"}`,
 			object(`"NodePoolId":"np-1","Name":"web","Labels":[{"Name":"a","Value":"1"}]`, record))},
-		"DescribeClusterInstances": {set("InstanceSet", machines...)},
+		"DescribeClusterInstances":   {set("InstanceSet", machines...)},
+		"DescribeClusterVirtualNode": {set("Nodes", `{"SubnetId":"subnet-1","Phase":"Running"}`)},
 	})
 	pool := onlyPool(t, d)
-	cloud.expect(t, call{"DescribeClusterNodePools", `{"ClusterId":"cls-1"}`}, call{"DescribeNodePools", `{"ClusterId":"cls-1","Offset":0,"Limit":100}`})
+	reads := []call{{"DescribeClusterNodePools", `{"ClusterId":"cls-1"}`}, {"DescribeNodePools", `{"ClusterId":"cls-1","Offset":0,"Limit":100}`}}
+	if pool.Spec.Tencent.Type == nodepool.TencentVirtual {
+		reads = append(reads, call{"DescribeClusterVirtualNode", `{"ClusterId":"cls-1"}`})
+	}
+	cloud.expect(t, reads...)
 	return cloud, d, pool
 }
 

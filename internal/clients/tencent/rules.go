@@ -56,7 +56,7 @@ func Rules() *driver.Rules {
 	kinds := []*driver.Rules{
 		{Kind: string(model.TencentRegular), Fields: fields, Validate: validate, Normalize: normalize, Reach: reach},
 		{Kind: string(model.TencentNative), Fields: nativeFields, Validate: validateNative, Normalize: normalizeNative, Reach: nativeReach, LoginOptional: true},
-		{Kind: string(model.TencentVirtual), Fields: virtualFields, Validate: validateVirtual, Normalize: normalizeVirtual},
+		{Kind: string(model.TencentVirtual), Fields: virtualFields, Validate: validateVirtual, Normalize: normalizeVirtual, Reach: virtualReach},
 	}
 	for _, r := range kinds {
 		r.Cloud, r.Kinds, r.KindField = model.Tencent, kinds, fieldType

@@ -37,7 +37,7 @@ var virtualFields = func() map[model.Field]driver.Support {
 	fields := map[model.Field]driver.Support{
 		fieldType:                     typeSupport,
 		model.FieldName:               {Name: "Name", Reach: poolOnly},
-		model.FieldSubnets:            {Name: "SubnetIds", Reach: newPool, Unordered: true, Note: "A new pool needs at least one that no other virtual pool has."},
+		model.FieldSubnets:            {Name: "SubnetIds", Reach: poolOnly, Unordered: true, Note: "Each gets a virtual node, and belongs to one virtual pool. Removing one needs a new pool."},
 		fieldSecurityGroups:           {Name: "SecurityGroupIds", Reach: poolOnly, Note: "A new pool needs at least one. They are the pods' security groups."},
 		model.FieldLabels:             {Name: "Labels", Reach: runningNodes},
 		model.FieldTaints:             {Name: "Taints", Reach: runningNodes},
@@ -86,6 +86,9 @@ func (d virtualPools) update(ctx context.Context, update driver.Update) ([]model
 	request := virtualPoolRequest{poolMetadata: e.poolMetadata()}
 	if e.take(fieldSecurityGroups) {
 		request.SecurityGroupIDs = update.Target.Network.SecurityGroupIDs
+	}
+	if len(e.carried) == 0 && e.take(model.FieldSubnets) {
+		return e.carried, d.addNodes(ctx, update.Pool, update.Target.Network.SubnetIDs)
 	}
 	if len(e.carried) == 0 {
 		return nil, noCallFor(update)

@@ -89,6 +89,8 @@ var actions = map[string]action{
 	"DescribeClusterVirtualNodePools":       read("tke", call.listVirtualPools),
 	"ModifyClusterVirtualNodePool":          change("tke", call.modifyVirtualPool),
 	"DeleteClusterVirtualNodePool":          change("tke", call.deleteVirtualPools),
+	"CreateClusterVirtualNode":              write("tke", call.createVirtualNodes),
+	"DescribeClusterVirtualNode":            read("tke", call.describeVirtualNodes),
 	"DescribeSupportedRuntime":              read("tke", call.describeRuntimes),
 
 	"DescribeAutoScalingGroups":              read("as", call.describeGroups),

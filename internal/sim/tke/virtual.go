@@ -15,6 +15,7 @@ type createVirtualPoolRequest struct {
 	Labels             []label
 	Taints             []taint
 	DeletionProtection bool
+	VirtualNodes       []virtualNodeSpec
 }
 
 type describeVirtualPoolsRequest struct {
@@ -56,7 +57,8 @@ type virtualTemplate struct {
 	SecurityGroupIDs   []string `json:"SecurityGroupIds"`
 	DeletionProtection bool
 
-	pods int
+	pods  int
+	nodes []virtualNode
 }
 
 func (*virtualTemplate) Offers(*world.Pool, *world.Group) []world.Offer { return nil }
@@ -78,19 +80,21 @@ func RunPods(p *world.Pool, pods int) { p.Template.(*virtualTemplate).pods = pod
 
 func (c call) createVirtualPool(in createVirtualPoolRequest) (out createClusterNodePoolResponse, err error) {
 	cl, err := c.cluster(in.ClusterID, "ResourceNotFound")
-	p := &world.Pool{Cluster: cl, PoolSettings: world.PoolSettings{Name: in.Name}, Template: &virtualTemplate{
-		SubnetIDs: in.SubnetIDs, SecurityGroupIDs: in.SecurityGroupIDs, DeletionProtection: in.DeletionProtection,
-	}}
+	withNodes := world.Map(in.VirtualNodes, virtualNodeSpec.subnet)
+	t := &virtualTemplate{SubnetIDs: distinct(slices.Concat(in.SubnetIDs, withNodes)), SecurityGroupIDs: in.SecurityGroupIDs, DeletionProtection: in.DeletionProtection}
+	p := &world.Pool{Cluster: cl, PoolSettings: world.PoolSettings{Name: in.Name}, Template: t}
 	err = world.First(err, coded(badParameter,
-		checkPoolName(in.Name), checkPlacement(in.SubnetIDs, in.SecurityGroupIDs), setMetadata(&p.PoolSettings, &record{}, in.Labels, in.Taints, nil, nil)))
+		checkPoolName(in.Name), checkPlacement(t.SubnetIDs, in.SecurityGroupIDs), setMetadata(&p.PoolSettings, &record{}, in.Labels, in.Taints, nil, nil)))
 	if err != nil {
 		return out, err
 	}
-	for _, other := range cl.Pools {
-		if t, ok := other.Template.(*virtualTemplate); ok && slices.ContainsFunc(t.SubnetIDs, func(id string) bool { return slices.Contains(in.SubnetIDs, id) }) {
-			return out, refuse("ResourceInUse.SubnetAlreadyExist", "a subnet already belongs to the node pool %s", other.ID)
-		}
+	if err := checkSubnetsFree(p, t.SubnetIDs); err != nil {
+		return out, err
 	}
+	if !c.Alternate && len(withNodes) == 0 { // Subnets alone may make no node.
+		withNodes = t.SubnetIDs
+	}
+	c.addVirtualNodes(t, withNodes)
 	return c.addTypedPool(p, 0), nil
 }
 
@@ -99,6 +103,7 @@ func (c call) listVirtualPools(in describeVirtualPoolsRequest) (out describeVirt
 	if err != nil {
 		return out, err
 	}
+	out.NodePoolSet = []virtualPool{}
 	for _, p := range c.Listed(cl) {
 		if t, ok := p.Template.(*virtualTemplate); ok {
 			out.NodePoolSet = append(out.NodePoolSet, virtualPool{p.ID, t.SubnetIDs, p.Name, cmp.Or(p.ForcedPhase, t.Phase(p)), wireLabels(p.Labels), wireTaints(p.Taints)})
