@@ -59,7 +59,7 @@ func chooseTypes(m model.Machine, offers []driver.Offer, limit int) ([]string, e
 	asked := fmt.Sprintf("%d vCPUs, %d GiB and %d GPUs on %s", *m.CPU, *m.MemoryGiB, ptr.Deref(m.GPUs, 0), cmp.Or(m.Architecture, model.AMD64))
 	rule := "the cloud has no instance type with exactly " + asked
 	if len(fitting) > 0 {
-		rule = fmt.Sprintf("no instance type with %s is on sale in all of the pool's zones with its billing (tried %s)",
+		rule = fmt.Sprintf("no instance type with %s is on sale in all of the pool's zones with its billing and disks (tried %s)",
 			asked, strings.Join(typesOf(fitting, 5), ", "))
 	}
 	return nil, model.Faults{{Path: "machine", Rule: rule}}

@@ -64,13 +64,13 @@ func (c *Cloud) Identity(ctx context.Context) (driver.Identity, error) {
 	return identity, err
 }
 
-// Offers returns the catalog for the spec's placement and billing.
+// Offers returns the catalog for the spec's placement, billing, kind of pool and types of disk.
 func (c *Cloud) Offers(ctx context.Context, spec model.Spec) ([]driver.Offer, error) {
 	network := model.Network{SubnetIDs: spec.Network.SubnetIDs, Zones: spec.Network.Zones}
 	placement := fields.JSON(model.Spec{ClusterID: spec.ClusterID, Network: network, Billing: spec.Billing})
-	placement += fields.JSON(spec.DiskTypes())
+	placement += c.rules.For(spec).Kind + fields.JSON(spec.DiskTypes())
 	for _, d := range fields.Pool {
-		if c.driver.Rules().Fields[d.Path].NarrowsOffers {
+		if c.rules.Fields[d.Path].NarrowsOffers {
 			placement += fields.JSON(d.In(&spec).Interface())
 		}
 	}

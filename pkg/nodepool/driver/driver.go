@@ -47,7 +47,7 @@ type Reader interface {
 	Nodes(ctx context.Context, pool Pool) ([]Node, error)
 
 	// Offers returns the cloud's instance types, with OnSale set for the
-	// spec's placement and billing.
+	// spec's placement, billing, kind of pool and types of disk.
 	Offers(ctx context.Context, spec model.Spec) ([]Offer, error)
 
 	// Leftovers names what will outlive the pool and keep costing money, one
