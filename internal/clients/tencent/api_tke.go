@@ -83,6 +83,7 @@ type cluster struct {
 	ClusterID        string `json:"ClusterId"`
 	ClusterVersion   string
 	ContainerRuntime string
+	ClusterOs        string
 	// Property is a JSON object.
 	Property               string
 	ClusterNetworkSettings struct {

@@ -31,6 +31,7 @@ var (
 	as  = service{"as", "2018-04-19", 20}
 	cvm = service{"cvm", "2017-03-12", 10}
 	vpc = service{"vpc", "2017-03-12", 10}
+	cbs = service{"cbs", "2017-03-12", 20}
 	sts = service{"sts", "2018-08-13", 20}
 
 	tagging = service{"tag", "2018-08-13", 20}

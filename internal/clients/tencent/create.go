@@ -27,6 +27,9 @@ func (d regularPools) create(ctx context.Context, spec model.Spec) (string, erro
 		// Tencent's sources disagree on the default, and a wrong one fills the system disk with images.
 		spec.Tencent.RuntimeRootDir = cmp.Or(spec.Tencent.RuntimeRootDir, runtimeDir(spec))
 	}
+	if spec.OS, err = d.fittingOS(ctx, spec, cluster); err != nil {
+		return "", err
+	}
 	spec.MaxPods = cluster.ownMaxPods(spec.MaxPods)
 	if spec.Runtime.Version, err = d.exactVersion(ctx, spec.ClusterID, spec.Runtime); err != nil {
 		return "", err

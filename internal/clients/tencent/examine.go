@@ -46,11 +46,6 @@ func (d adapter) Exists(ctx context.Context, kind driver.ReferenceKind, id strin
 }
 
 func (d adapter) hasOS(ctx context.Context, name string) (bool, error) {
-	type image struct{ OsName string }
-	var reply struct {
-		outcome
-		OSImageSeriesSet []image
-	}
-	err := d.call(ctx, tke.action("DescribeOSImages"), struct{}{}, &reply)
-	return slices.Contains(reply.OSImageSeriesSet, image{name}), err
+	images, err := d.images(ctx)
+	return slices.ContainsFunc(images, func(image osImage) bool { return image.OsName == name }), err
 }

@@ -43,6 +43,8 @@ func TestVendorExamples(t *testing.T) {
 		as.action("DescribeAutoScalingInstances"):           &groupInstancesReply{},
 		as.action("DescribeAutoScalingGroupLastActivities"): &activitiesReply{},
 		cvm.action("DescribeZoneInstanceConfigInfos"):       &catalogReply{},
+		cbs.action("DescribeDiskConfigQuota"):               &diskConfigsReply{},
+		tke.action("DescribeOSImages"):                      &imagesReply{},
 		vpc.action("DescribeSubnets"):                       &subnetsReply{},
 		sts.action("AssumeRole"):                            &assumeRoleReply{},
 		sts.action("AssumeRoleWithWebIdentity"):             &assumeRoleReply{},

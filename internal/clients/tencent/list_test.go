@@ -187,9 +187,47 @@ func TestOffers(t *testing.T) {
 		{InstanceType: "SR1", CPU: 4, MemoryGiB: 8, Architecture: nodepool.ARM64},
 	}, offers)
 	cloud.expect(t, call{"DescribeSubnets", `{"SubnetIds":["subnet-2","subnet-1"],"Limit":"100"}`},
-		call{"DescribeZoneInstanceConfigInfos", `{"Filters":[{"Name":"instance-charge-type","Values":["SPOTPAID"]},{"Name":"zone","Values":["z1","z2"]}]}`})
+		call{"DescribeZoneInstanceConfigInfos", `{"Filters":[{"Name":"instance-charge-type","Values":["SPOTPAID"]},{"Name":"zone","Values":["z1","z2"]}]}`},
+		call{"DescribeDiskConfigQuota", `{"InquiryType":"INQUIRY_CVM_CONFIG","DiskChargeType":"POSTPAID_BY_HOUR","Zones":["z1","z2"]}`})
 
 	if _, err := d.Offers(t.Context(), specOf(t, `"network":{"subnetIDs":["subnet-3"]}`)); !errors.Is(err, nodepool.ErrRejected) {
 		t.Errorf("Offers for an unknown subnet = %v, want a rejection", err)
 	}
+}
+
+func TestOffersOfANativePool(t *testing.T) {
+	const row = `"InstanceType":"S5.LARGE8","Zone":"z1","Status":"SELL","Price":{"UnitPrice":0.9,"UnitPriceDiscountThirdStep":0.3}`
+	native := func(replaced string) string {
+		return fmt.Sprintf(`"InstanceTypeQuotaSet":%q`, "["+object(row, replaced)+"]")
+	}
+	disk := func(members string) string {
+		return set("DiskConfigSet", object(`"InstanceFamily":"S5","Zone":"z1","DiskUsage":"SYSTEM_DISK","DiskType":"CLOUD_PREMIUM"`, members))
+	}
+	type testCase struct {
+		catalog, disks string
+		onSale         bool
+		err            error
+	}
+	each(t, map[string]testCase{
+		"InStock":            {native(`"Inventory":3`), disk(""), true, nil},
+		"NoInventory":        {native(`"Inventory":0`), disk(""), false, nil},
+		"UnknownShape":       {`"InstanceTypeQuotaSet":{}`, disk(""), true, nil},
+		"DiskSoldOut":        {native(""), disk(`"Available":false`), false, nil},
+		"OnlyOtherDisks":     {native(""), disk(`"DiskType":"CLOUD_BSSD"`), false, nil},
+		"SilentOnTheFamily":  {native(""), disk(`"InstanceFamily":"","Available":false`), true, nil},
+		"FailureThatMayPass": {native(""), refusal("RequestLimitExceeded", ""), false, nodepool.ErrThrottled},
+	}, func(t *testing.T, tc testCase) {
+		_, d := cloudWith(t, replies{
+			"DescribeSubnets":                 {set("SubnetSet", `{"SubnetId":"subnet-1","Zone":"z1"}`)},
+			"DescribeZoneInstanceConfigInfos": {tc.catalog, set("InstanceTypeQuotaSet", object(row, ""))},
+			"DescribeDiskConfigQuota":         {tc.disks},
+		})
+		offers, err := d.Offers(t.Context(), specOf(t, nativeSpec))
+		if !errors.Is(err, tc.err) {
+			t.Fatalf("Offers = %v, want %v", err, tc.err)
+		}
+		if err == nil {
+			same(t, "offers", []driver.Offer{{InstanceType: "S5.LARGE8", Architecture: nodepool.AMD64, OnSale: tc.onSale, Price: 0.3}}, offers)
+		}
+	})
 }

@@ -3,10 +3,15 @@ package tencent
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
@@ -37,7 +42,9 @@ type listing struct {
 	CPU                        int    `json:"Cpu"`
 	CPUType                    string `json:"CpuType"`
 	Memory, Gpu, GpuCount      float64
-	Price                      struct{ UnitPrice, UnitPriceDiscount, OriginalPrice, DiscountPrice float64 }
+	Price                      struct{ UnitPrice, UnitPriceDiscount, UnitPriceDiscountThirdStep, OriginalPrice, DiscountPrice float64 }
+	// Inventory is only in the catalog of native pools.
+	Inventory *int
 }
 
 func (l listing) id() string { return l.InstanceType }
@@ -63,19 +70,66 @@ func (d adapter) Offers(ctx context.Context, spec model.Spec) ([]driver.Offer, e
 	if len(zones) > 0 {
 		filters = append(filters, filter{"zone", zones})
 	}
-	var reply catalogReply
-	if err := d.call(ctx, cvm.action("DescribeZoneInstanceConfigInfos"), catalogRequest{filters}, &reply); err != nil {
+	listings, err := d.catalog(ctx, spec, catalogRequest{filters})
+	if err != nil {
+		return nil, err
+	}
+	disks, err := d.diskCatalog(ctx, spec.Billing, zones)
+	if err != nil {
 		return nil, err
 	}
 	byType := map[string][]listing{}
-	for _, l := range reply.InstanceTypeQuotaSet.items {
+	for _, l := range listings {
 		byType[l.InstanceType] = append(byType[l.InstanceType], l)
 	}
 	var offers []driver.Offer
 	for _, name := range slices.Sorted(maps.Keys(byType)) {
-		offers = append(offers, offerOf(byType[name], zones, spec.Billing))
+		offer := offerOf(byType[name], zones, spec.Billing)
+		offer.OnSale = offer.OnSale && disks.fit(familyOf(name), zones, spec)
+		offers = append(offers, offer)
 	}
 	return offers, nil
+}
+
+// nativeCatalogReply is what Tencent's Karpenter provider reads. TKE's definition gives the action no reply.
+type nativeCatalogReply struct {
+	outcome
+	// InstanceTypeQuotaSet is a list of listings, in JSON.
+	InstanceTypeQuotaSet json.RawMessage
+}
+
+// listings is empty for a reply of any other shape.
+func (r nativeCatalogReply) listings() []listing {
+	var text string
+	var list rows[listing]
+	if json.Unmarshal(r.InstanceTypeQuotaSet, &text) != nil || json.Unmarshal([]byte(text), &list) != nil || !list.whole() {
+		return nil
+	}
+	return list.items
+}
+
+// catalog lists the types that the spec's type of pool can have. CVM's catalog stands in where TKE gives none.
+func (d adapter) catalog(ctx context.Context, spec model.Spec, request catalogRequest) ([]listing, error) {
+	if spec.Tencent.Type == model.TencentNative {
+		var reply nativeCatalogReply
+		err := unlessWithheld(d.call(ctx, tke2022.action("DescribeZoneInstanceConfigInfos"), request, &reply))
+		if listings := reply.listings(); err != nil || len(listings) > 0 {
+			return listings, err
+		}
+	}
+	var reply catalogReply
+	err := d.call(ctx, cvm.action("DescribeZoneInstanceConfigInfos"), request, &reply)
+	return reply.InstanceTypeQuotaSet.items, err
+}
+
+// unlessWithheld forgives the refusal of a read that only narrows the choice of types.
+// A failure that may pass is still an error, since the choice is made once and then kept.
+func unlessWithheld(err error) error {
+	failure, ok := errors.AsType[*driver.CloudError](err)
+	if errors.Is(err, driver.ErrDenied) || errors.Is(err, driver.ErrRejected) || ok && strings.Contains(failure.Code, "ZoneNotSupported") {
+		return nil
+	}
+	return err
 }
 
 // offerOf sums up one type's listings. Its price is that of the dearest zone.
@@ -84,15 +138,18 @@ func offerOf(listings []listing, zones []string, billing model.Billing) driver.O
 	offer := driver.Offer{InstanceType: l.InstanceType, CPU: l.CPU, MemoryGiB: l.Memory, GPUs: cmp.Or(l.GpuCount, l.Gpu), Architecture: model.AMD64}
 	selling := map[string]bool{}
 	for _, l := range listings {
-		if armProcessor.MatchString(l.CPUType) {
+		if armProcessor.MatchString(l.CPUType) || armType.MatchString(l.InstanceType) {
 			offer.Architecture = model.ARM64
 		}
-		if l.Status == "SELL" {
+		if l.Status == "SELL" && ptr.Deref(l.Inventory, 1) > 0 {
 			selling[l.Zone] = true
 		}
 		price := cmp.Or(l.Price.UnitPriceDiscount, l.Price.UnitPrice)
-		if billing.Prepaid != nil {
+		switch {
+		case billing.Prepaid != nil:
 			price = cmp.Or(l.Price.DiscountPrice, l.Price.OriginalPrice)
+		case billing.Spot == nil:
+			price = cmp.Or(l.Price.UnitPriceDiscountThirdStep, price) // what a server costs once it is 15 days old
 		}
 		offer.Price = max(offer.Price, price)
 	}

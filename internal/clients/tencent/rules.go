@@ -97,7 +97,7 @@ var fields = map[model.Field]driver.Support{
 	"network.publicIP.chargeBy":      {Name: "InternetChargeType", Default: string(model.ChargeByTraffic), Reach: newNodes},
 	"network.publicIP.type":          {Name: "InternetServiceProvider", Default: defaultLine, Reach: newNodes},
 
-	fieldOS:             {Name: "NodePoolOs, OsName", Default: "TKE's choice", Reach: newNodes, Note: waitsForFamily},
+	fieldOS:             {Name: "NodePoolOs, OsName", Default: "the cluster's; for Arm servers, the latest for Arm", Reach: newNodes, Note: waitsForFamily},
 	fieldImageID:        {Name: "NodePoolOs, ImageId", Reach: newNodes, Note: waitsForFamily},
 	fieldRuntimeName:    {Name: "ContainerRuntime", Default: "the cluster's", Reach: newNodes, Note: movesMount},
 	fieldRuntimeVersion: {Name: "RuntimeVersion", Default: "TKE's choice", Reach: newNodes, Note: "TKE may report 1.6.9 as 1.6.x, which then matches any 1.6."},

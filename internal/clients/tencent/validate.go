@@ -83,6 +83,7 @@ func (v *validator) nameAndPlace(spec model.Spec) {
 // newPool also holds the rules that a pool made by other tools may break, which must stay manageable.
 func (v *validator) newPool(spec model.Spec) {
 	v.nameAndPlace(spec)
+	v.architecture(spec)
 	if len(spec.DataDisks) <= maxDataDisks {
 		if earlier, later, found := confusable(newDisks(spec)); found {
 			v.Add(fmt.Sprintf("dataDisks[%d]", later), "differs from dataDisks[%d] but has its type and size, which is all that TKE mounts by: give it another size", earlier)

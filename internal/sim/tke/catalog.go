@@ -46,6 +46,8 @@ type machine struct {
 	name              string
 	cpu, memory, gpus int
 	arm, spot         bool
+	// notNative leaves the type out of the catalog of native pools.
+	notNative bool
 	// price is in yuan an hour. Zero stands for a price that the API does not give.
 	price          float64
 	zones, soldOut []string
@@ -65,6 +67,9 @@ var machines = []machine{
 	{name: "SA2.LARGE16", cpu: 4, memory: 16, price: 0.80, zones: bothZones},
 	{name: "S5.2XLARGE16", cpu: 8, memory: 16, price: 1.40, spot: true, zones: bothZones},
 	{name: "SA2.2XLARGE16", cpu: 8, memory: 16, price: 1.04, zones: bothZones},
+	{name: "SA5.8XLARGE64", cpu: 32, memory: 64, price: 3.60, zones: bothZones},
+	{name: "SA2.8XLARGE64", cpu: 32, memory: 64, price: 4.16, notNative: true, zones: bothZones},
+	{name: "S5.8XLARGE64", cpu: 32, memory: 64, price: 5.60, zones: bothZones},
 	{name: "GN7.2XLARGE32", cpu: 8, memory: 32, gpus: 1, price: 8.68, spot: true, zones: bothZones},
 	{name: "GN10Xp.2XLARGE40", cpu: 10, memory: 40, gpus: 1, price: 11.98, zones: []string{Zone}},
 	{name: "SR1.MEDIUM4", cpu: 2, memory: 4, arm: true, price: 0.22, zones: bothZones},
@@ -84,6 +89,11 @@ func machineNamed(name string) machine {
 		return machines[i]
 	}
 	return machine{}
+}
+
+func (m machine) family() string {
+	family, _, _ := strings.Cut(m.name, ".")
+	return family
 }
 
 func (m machine) offer(zone, charge string) world.Offer {
@@ -120,7 +130,7 @@ func (c call) describeCatalog(in describeZoneInstanceConfigInfosRequest) (descri
 }
 
 func (c call) catalogRow(m machine, zone, charge string) instanceTypeQuotaItem {
-	family, _, _ := strings.Cut(m.name, ".")
+	family := m.family()
 	row := instanceTypeQuotaItem{
 		InstanceType: m.name, InstanceFamily: family, Zone: zone, InstanceChargeType: charge,
 		CPU: m.cpu, Memory: m.memory, GPU: m.gpus, GPUCount: float64(m.gpus), CPUType: "Intel Xeon Cascade Lake",

@@ -15,7 +15,7 @@ func (c call) newLaunchConfiguration(p *world.Pool, in createLaunchConfiguration
 	p.Password, t.KeepImageLogin = in.LoginSettings.Password, in.LoginSettings.KeepImageLogin
 	return world.First(
 		world.Require(in.InstanceTypes == nil, "InstanceType and InstanceTypes cannot be given together"),
-		c.checkType(in.InstanceType), checkLogin(in.LoginSettings), checkNotEmpty(in.DataDisks), completeLaunch(lc),
+		c.checkType(in.InstanceType), checkLogin(in.LoginSettings), checkNotEmpty(in.DataDisks), completeLaunch(lc), checkLaunchFits(*lc),
 	)
 }
 
@@ -58,7 +58,7 @@ func (c call) modifyLaunchConfiguration(in modifyLaunchConfigurationAttributesRe
 	faults := []error{
 		world.Require(in.ImageID == nil && in.ImageFamily == nil && in.UserData == nil && in.LaunchConfigurationName == nil,
 			"TKE owns the image, user data and name of a node pool's launch configuration"),
-		checkLogin(in.LoginSettings), checkNotEmpty(in.DataDisks), completeLaunch(&lc),
+		checkLogin(in.LoginSettings), checkNotEmpty(in.DataDisks), completeLaunch(&lc), checkLaunchFits(lc),
 	}
 	if in.InstanceTypes != nil {
 		faults = append(faults, c.checkTypes(in.InstanceTypes))

@@ -118,7 +118,7 @@ func completeNative(s *nativeSettings, pool world.PoolSettings, size int) error 
 		world.AllOf("KeyIds", n.KeyIDs, KeyPair, KeyPair2),
 		world.Require(path.IsAbs(n.RuntimeRootDir), "RuntimeRootDir is not an absolute path"),
 		checkScript("PreInit", n.Lifecycle.PreInit), checkScript("PostInit", n.Lifecycle.PostInit),
-		checkNativeDisks(n), checkNativeCharging(n),
+		checkNativeDisks(n), checkNativeCharging(n), checkNativeFits(n),
 	}
 	if pool.Password != "" {
 		faults = append(faults, checkPassword(pool.Password))

@@ -71,6 +71,7 @@ func (c call) newPool(cl *world.Cluster, in createClusterNodePoolRequest, group 
 		coded("InvalidParameter.OsNotSupport", setOS(&p.PoolSettings, &t.NodePool, cmp.Or(in.NodePoolOS, OS), in.OSCustomizeType)),
 		runtimeErr,
 		viaAS(checkSize(p.Min, size, p.Max), c.newGroup(t, group), c.newLaunchConfiguration(p, launch)),
+		checkOSFits(p.PoolSettings, launch.InstanceType),
 	)
 	if err != nil {
 		return nil, err
@@ -124,7 +125,7 @@ func (c call) modifyPool(in modifyClusterNodePoolRequest) error {
 	err = world.First(
 		coded(badParameter, setMetadata(&s, &r, in.Labels, in.Taints, in.Tags, in.Annotations), checkRecord(s, r)),
 		coded("InvalidParameterValue.ImageNotFound", osErr), c.checkOwnTag(in.Tags),
-		viaAS(checkSize(s.Min, size, s.Max)),
+		viaAS(checkSize(s.Min, size, s.Max)), checkOSFits(s, t.LaunchConfiguration.InstanceType),
 	)
 	if err != nil {
 		return err

@@ -60,6 +60,7 @@ func change[In any](service string, handle func(call, In) error) action {
 
 var versions = map[string]string{
 	"tke": "2018-05-25", "as": "2018-04-19", "cvm": "2017-03-12", "vpc": "2017-03-12", "sts": "2018-08-13", "tag": "2018-08-13",
+	"cbs": "2017-03-12",
 }
 
 const unsignedAction = "AssumeRoleWithWebIdentity"
@@ -109,6 +110,7 @@ var actions = map[string]action{
 	"DescribeSecurityGroups":          read("vpc", call.describeSecurityGroups),
 	"DescribeKeyPairs":                read("cvm", call.describeKeyPairs),
 	"DescribeImages":                  read("cvm", call.describeCustomImages),
+	"DescribeDiskConfigQuota":         read("cbs", call.describeDiskConfigs),
 	"TagResources":                    write("tag", call.tagResources),
 	"UnTagResources":                  write("tag", call.untagResources),
 	"GetCallerIdentity":               read("sts", call.callerIdentity),
@@ -127,6 +129,8 @@ var typedActions = map[string]action{
 	"DeleteNodePool":           change("tke", call.deleteNativePool),
 	"DescribeClusterInstances": read("tke", call.describeTypedNodes),
 	"DeleteClusterMachines":    change("tke", call.deleteMachines),
+
+	"DescribeZoneInstanceConfigInfos": read("tke", call.describeNativeCatalog),
 }
 
 // route finds a request's action, and the version that it is served under.
