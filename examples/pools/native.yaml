@@ -18,4 +18,5 @@ spec:
       spreadPolicy: EQUALITY
       native:
         autoRepair: true
+        healthCheckPolicy: repair-nodes # A policy of the cluster, which says what to repair.
         kernelArgs: {net.core.somaxconn: "4096"}

@@ -69,3 +69,21 @@ func TestANativeSuccessorKeepsTKEsSwitches(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyAnotherToolsPoolHasUnmodelledSettings(t *testing.T) {
+	for name, spec := range specsByType {
+		withPool(t, "Our"+name, spec(), func(s *site) {
+			if got := s.live().Unmodelled; len(got) > 0 {
+				s.Errorf("got %q", got)
+			}
+		})
+	}
+	for poolType, want := range map[string]int{"": 2, "Native": 1} {
+		withSite(t, "Console"+poolType, sim.Options{}, regularSpec(), func(s *site) {
+			s.cloud.AddPool(sim.TencentCluster, sim.ConsolePool{Name: "old", Type: poolType, Unmodelled: true})
+			if got := s.live().Unmodelled; len(got) != want {
+				s.Errorf("got %q, want %d settings", got, want)
+			}
+		})
+	}
+}

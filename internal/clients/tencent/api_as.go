@@ -98,6 +98,7 @@ type launchConfiguration struct {
 	LaunchConfigurationStatus string
 	InstanceTypes             []string
 	launchSettings
+	otherLaunchSettings
 }
 
 func (l launchConfiguration) id() string { return l.LaunchConfigurationID }
@@ -159,6 +160,7 @@ type scalingGroup struct {
 	DefaultCooldown                       int
 	InServiceInstanceCount                *int
 	ServiceSettings                       serviceSettings
+	otherGroupSettings
 }
 
 func (g scalingGroup) id() string { return g.GroupID }

@@ -107,10 +107,10 @@ var nativeFields = func() map[model.Field]driver.Support {
 
 		fieldMachineType:       {Name: "MachineType", Default: cvmMachines, Reach: newPool},
 		fieldScaleDown:         {Name: "Scaling.ScaleDownMode", Default: deleteOnScaleIn, Reach: poolOnly, Note: "drain and rollouts need ShutdownAndDelete."},
-		fieldAutoRepair:        {Name: "AutoRepair", Default: "false", Reach: poolOnly},
+		fieldAutoRepair:        {Name: "AutoRepair", Default: "false", Reach: poolOnly, Note: "Repairs what healthCheckPolicy names."},
 		fieldHealthCheck:       {Name: "HealthCheckPolicyName", Reach: poolOnly},
 		fieldHostPattern:       {Name: "HostNamePattern", Reach: newNodes},
-		fieldNameservers:       {Name: "Management.Nameservers", Default: "TKE's choice", Reach: newNodes},
+		fieldNameservers:       {Name: "Management.Nameservers", Default: "TKE's choice", Reach: newNodes, Note: "They replace Tencent's resolvers, which installing a node relies on."},
 		fieldHosts:             {Name: "Management.Hosts", Reach: newNodes},
 		fieldKernelArgs:        {Name: "Management.KernelArgs", Reach: newNodes},
 		fieldInPlace:           {Name: "UpdateMachineManagement", Default: "false", Reach: poolOnly, WriteOnly: true, Note: "Sent with each edit that it governs, and TKE may keep it."},

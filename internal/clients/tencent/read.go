@@ -29,7 +29,7 @@ func (n parts) pool(clusterID string) driver.Pool {
 	// The spec shows neither a fixed pool's bounds, which a resize widens first, nor the servers that a deletion lets go.
 	revision := fmt.Sprint(n.record.bounds(), n.record.NodeCountSummary.ManuallyAdded.Total)
 	pool := driver.Pool{
-		Spec: spec, Status: n.status(), State: n.state(), Revision: revision, Native: n,
+		Spec: spec, Status: n.status(), State: n.state(), Revision: revision, Unmodelled: n.unmodelled(), Native: n,
 		SpreadsEvenly: spreadsEvenly(spec), ScaleDownDisabled: disablesScaleDown(n.record.Annotations), NoDrain: whyNoDrainIn(spec.Tencent.ScalingMode),
 	}
 	if spec.Billing.Prepaid != nil {

@@ -54,8 +54,8 @@ var typeSupport = driver.Support{Name: "Type", Default: string(model.TencentRegu
 // Rules describes TKE's regular node pools. Its Kinds also describe the native and virtual ones.
 func Rules() *driver.Rules {
 	kinds := []*driver.Rules{
-		{Kind: string(model.TencentRegular), Fields: fields, Validate: validate, Normalize: normalize, Reach: reach},
-		{Kind: string(model.TencentNative), Fields: nativeFields, Validate: validateNative, Normalize: normalizeNative, Reach: nativeReach, LoginOptional: true},
+		{Kind: string(model.TencentRegular), Fields: fields, Validate: validate, Warnings: warnings, Normalize: normalize, Reach: reach},
+		{Kind: string(model.TencentNative), Fields: nativeFields, Validate: validateNative, Warnings: nativeWarnings, Normalize: normalizeNative, Reach: nativeReach, LoginOptional: true},
 		{Kind: string(model.TencentVirtual), Fields: virtualFields, Validate: validateVirtual, Normalize: normalizeVirtual, Reach: virtualReach},
 	}
 	for _, r := range kinds {

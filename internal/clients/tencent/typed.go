@@ -53,6 +53,7 @@ func (p typedPool) pool(clusterID string) (driver.Pool, bool) {
 	switch p.Type {
 	case typeNative:
 		p.readNative(&pool)
+		pool.Unmodelled = p.unmodelled()
 		pool.SpreadsEvenly, pool.ScaleDownDisabled = spreadsEvenly(pool.Spec), disablesScaleDown(p.Annotations)
 	case typeVirtual:
 		pool.Spec.Tencent.Type, pool.Spec.Network = model.TencentVirtual, ptr.Deref(p.Super, placement{}).read()
