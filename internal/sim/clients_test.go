@@ -129,14 +129,15 @@ func (r *tencentResponse) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-var tencentVersions = map[string]string{"tke": "2018-05-25", "as": "2018-04-19", "sts": "2018-08-13"}
+var tencentVersions = map[string]string{"tke": "2018-05-25", "as": "2018-04-19", "sts": "2018-08-13", "tat": "2020-10-28", "cwp": "2018-02-28"}
 
 func (u user) tencent(service, action, body string) result {
 	u.t.Helper()
 	p := profile.NewClientProfile()
 	p.HttpProfile.Endpoint, p.HttpProfile.Scheme, p.DisableRegionBreaker = endpoint, "HTTP", true
 	client := common.NewCommonClient(common.NewTokenCredential(u.key.ID, u.key.Secret, u.key.Token), u.region, p).WithHttpTransport(u.via)
-	req := tencentRequest{(&tchttp.BaseRequest{}).Init().WithApiInfo(service, cmp.Or(tencentVersions[service], "2017-03-12"), action), body}
+	service, version, _ := strings.Cut(service, "@")
+	req := tencentRequest{(&tchttp.BaseRequest{}).Init().WithApiInfo(service, cmp.Or(version, tencentVersions[service], "2017-03-12"), action), body}
 	req.SetContext(u.ctx)
 	req.SetSkipSign(u.key.ID == "")
 	var resp tencentResponse

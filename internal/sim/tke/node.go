@@ -162,7 +162,7 @@ func renderServer(n *world.Node) server {
 	m := machineNamed(n.InstanceType)
 	states := map[world.NodeState]string{world.NodeCreating: "PENDING", world.NodeDeleting: "TERMINATING"}
 	return server{
-		InstanceID: n.ID, InstanceType: m.name, CPU: m.cpu, Memory: m.memory, InstanceChargeType: chargeTypes[n.Billing],
+		InstanceID: n.ID, UUID: uuidPrefix + n.ID, InstanceType: m.name, CPU: m.cpu, Memory: m.memory, InstanceChargeType: chargeTypes[n.Billing],
 		InstanceState: cmp.Or(states[n.State], "RUNNING"), CreatedTime: timestamp(n.Created),
 		OSName: n.OS, ImageID: cmp.Or(n.Image, imageOf(n.OS)), Tags: wireTags(n.Tags), PrivateIPAddresses: one(n.PrivateIP),
 		Placement: &placement{Zone: n.Zone}, VirtualPrivateCloud: &virtualPrivateCloud{VpcID: VPC, SubnetID: n.Subnet},

@@ -199,7 +199,9 @@ func (c call) modifyInstanceTypes(in modifyNodePoolInstanceTypesRequest) error {
 	}
 	t.LaunchConfiguration.InstanceTypes = in.InstanceTypes
 	t.launchChanged()
-	c.update(p, false)
+	if c.Alternate { // Tencent's Terraform provider goes straight on to its next edit.
+		c.update(p, false)
+	}
 	return nil
 }
 

@@ -1,4 +1,4 @@
-// Package tke simulates Tencent Cloud's TKE node pools, with the parts of Auto Scaling, CVM, VPC, Tag and STS that they need.
+// Package tke simulates Tencent Cloud's TKE node pools, with the parts of Auto Scaling, CVM and other services that they need.
 package tke
 
 import (
@@ -60,7 +60,7 @@ func change[In any](service string, handle func(call, In) error) action {
 
 var versions = map[string]string{
 	"tke": "2018-05-25", "as": "2018-04-19", "cvm": "2017-03-12", "vpc": "2017-03-12", "sts": "2018-08-13", "tag": "2018-08-13",
-	"cbs": "2017-03-12",
+	"cbs": "2017-03-12", "tat": "2020-10-28", "cwp": "2018-02-28",
 }
 
 const unsignedAction = "AssumeRoleWithWebIdentity"
@@ -111,6 +111,8 @@ var actions = map[string]action{
 	"DescribeKeyPairs":                read("cvm", call.describeKeyPairs),
 	"DescribeImages":                  read("cvm", call.describeCustomImages),
 	"DescribeDiskConfigQuota":         read("cbs", call.describeDiskConfigs),
+	"InvokeCommand":                   write("tat", call.invokeCommand),
+	"DeleteMachine":                   change("cwp", call.removeSecurityAgent),
 	"TagResources":                    write("tag", call.tagResources),
 	"UnTagResources":                  write("tag", call.untagResources),
 	"GetCallerIdentity":               read("sts", call.callerIdentity),
@@ -128,6 +130,7 @@ var typedActions = map[string]action{
 	"ScaleNodePool":            change("tke", call.scaleNativePool),
 	"DeleteNodePool":           change("tke", call.deleteNativePool),
 	"DescribeClusterInstances": read("tke", call.describeTypedNodes),
+	"DescribeClusterMachines":  read("tke", call.describeMachines),
 	"DeleteClusterMachines":    change("tke", call.deleteMachines),
 
 	"DescribeZoneInstanceConfigInfos": read("tke", call.describeNativeCatalog),

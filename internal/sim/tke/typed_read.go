@@ -35,7 +35,10 @@ func (c call) renderTypedPool(p *world.Pool) typedPool {
 		ClusterID: p.Cluster.ID, NodePoolID: p.ID, Name: p.Name, Type: typeOf(p), CreatedAt: c.typedTime(p.Created),
 		LifeState: cmp.Or(p.ForcedPhase, p.Template.Phase(p)), Labels: wireLabels(p.Labels),
 		Taints: wireTaints(world.Shuffled(p.Taints, func(t world.Taint) string { return t.Key + t.Effect })),
-		Tags:   []tagSpecification{{"cluster", []tag{{"cluster-owner", "platform"}}}, {"machine", wireTags(p.Tags)}},
+		Tags:   []tagSpecification{{"cluster", []tag{{"cluster-owner", "platform"}}}},
+	}
+	if len(p.Tags) > 0 {
+		out.Tags = append(out.Tags, tagSpecification{"machine", wireTags(p.Tags)})
 	}
 	switch t := p.Template.(type) {
 	case *nativeTemplate:
@@ -111,4 +114,31 @@ func (c call) renderTypedNode(n *world.Node) typedNode {
 		out.InstanceState, out.Native.MachineState = "running", "Deleting"
 	}
 	return out
+}
+
+type describeClusterMachinesResponse struct {
+	Machines   []machineInfo
+	TotalCount int
+}
+
+type machineInfo struct {
+	MachineName, MachineState, Zone, LanIP, CreatedAt string
+	InstanceType, InstanceChargeType                  string
+	IsProtectedFromScaleIn                            bool
+}
+
+func (c call) describeMachines(in describeNodePoolsRequest) (out describeClusterMachinesResponse, err error) {
+	cl, err := c.cluster(in.ClusterID, "ResourceNotFound")
+	if err != nil {
+		return out, err
+	}
+	nodes := world.Where(cl.Nodes, func(n *world.Node) bool { return nodeType(n) == typeNative })
+	out.Machines, out.TotalCount, err = page(c, nodes, query{in.Filters, in.Offset, in.Limit}, fields[*world.Node]{
+		"NodePoolsId":   func(n *world.Node) []string { return one(n.PoolID) },
+		"NodePoolsName": func(n *world.Node) []string { return one(world.Value(c.Pools[n.PoolID]).Name) },
+	}, func(n *world.Node) machineInfo {
+		m := c.renderTypedNode(n).Native
+		return machineInfo{m.MachineName, m.MachineState, m.Zone, n.PrivateIP, c.typedTime(n.Created), m.InstanceType, m.InstanceChargeType, n.Protected}
+	})
+	return out, err
 }

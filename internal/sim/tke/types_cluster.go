@@ -17,6 +17,7 @@ type describeClustersResponse struct {
 
 type cluster struct {
 	ClusterID              string `json:"ClusterId"`
+	ClusterDescription     string
 	ClusterName            string
 	ClusterNetworkSettings *clusterNetworkSettings
 	ClusterNodeNum         int
@@ -25,12 +26,14 @@ type cluster struct {
 	ClusterType            string
 	ClusterVersion         string
 	ContainerRuntime       string
+	ProjectID              int `json:"ProjectId"`
 	Property               string
 	RuntimeVersion         string
 }
 
 type clusterNetworkSettings struct {
 	ClusterCIDR   string
+	Ipvs          bool
 	MaxNodePodNum int
 	VpcID         string `json:"VpcId"`
 }

@@ -60,6 +60,7 @@ type server struct {
 	Placement           *placement
 	PrivateIPAddresses  []string `json:"PrivateIpAddresses"`
 	Tags                []tag
+	UUID                string `json:"Uuid"`
 	VirtualPrivateCloud *virtualPrivateCloud
 }
 

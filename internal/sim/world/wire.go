@@ -112,7 +112,7 @@ type ConsolePool struct {
 	// KeptDisk adds a data disk that outlives its node. Only TKE has such disks; CCE gets a plain one.
 	KeptDisk bool
 	// Unmodelled sets an option that node pool tools have no field for:
-	// placement groups and an IPv6 address count on TKE, a node name template on CCE.
+	// placement groups and an IPv6 address count on TKE, or a second key on a native pool; a node name template on CCE.
 	Unmodelled bool
 }
 
