@@ -99,6 +99,9 @@ func (r resource) convert(options Options) (export.Pool, error) {
 	spec := r.spec(root)
 	spec.Name, spec.ClusterID = root.text("name"), root.text("cluster_id")
 	spec.Labels, spec.Tags = root.entries("labels"), root.entries("tags")
+	if r.cloud == model.Tencent {
+		dropTencentsTags(root, spec.Tags)
+	}
 	for _, taint := range root.list("taints") {
 		spec.Taints = append(spec.Taints, model.Taint{Key: taint.text("key"), Value: taint.text("value"), Effect: model.TaintEffect(taint.text("effect"))})
 	}

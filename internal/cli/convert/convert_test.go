@@ -45,6 +45,10 @@ func TestAttributes(t *testing.T) {
 			func(s *spec) {
 				s.Network.PublicIP, s.Tencent.BandwidthPackageID = &nodepool.PublicIP{BandwidthMbps: 5}, "bwp-1"
 			}, ""},
+		"ShutdownModeAndReservedTag": {tke, `"scaling_mode": "WAKE_UP_STOPPED_SCALING", "tags": {"qcs:tag:createdBy": "1", "env": "prod"}`,
+			func(s *spec) {
+				s.Tencent.ScalingMode, s.Tags = "WAKE_UP_STOPPED_SCALING", nodepool.TextMap{"env": "prod"}
+			}, `"qcs:tag:createdBy" is not carried over`},
 		"MountWithoutADisk": {tke, `"unschedulable": 1, "node_config": [{"data_disk": [{"disk_type": "LOCAL_NVME", "mount_target": "/d"}]}]`,
 			func(s *spec) { s.CordonOnJoin, s.DataDisks = new(true), nil }, "node_config[0].data_disk[0].mount_target: not carried over"},
 		"GPU": {tke, `"node_config": [{"gpu_args": [{"mig_enable": true, "driver": {"name": "n", "version": "1"}}]}]`,

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -57,6 +58,16 @@ func tencentSpec(b *block) model.Spec {
 	tencentLaunch(b.one("auto_scaling_config"), &spec)
 	tencentNode(b.one("node_config"), &spec)
 	return spec
+}
+
+// dropTencentsTags takes out the reserved keys, which a state holds and a spec may not.
+func dropTencentsTags(b *block, tags model.TextMap) {
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		if strings.HasPrefix(key, "qcs:") || strings.HasPrefix(key, "tencentcloud:") || strings.HasPrefix(key, "project") {
+			delete(tags, key)
+			b.note("tags", "%.127q is not carried over: Tencent reserves the key, and it stays on the pool", key)
+		}
+	}
 }
 
 func firstOf(b *block, attribute string) string {
