@@ -54,11 +54,11 @@ func (d adapter) Server(ctx context.Context, id string) (driver.Server, error) {
 }
 
 func (d adapter) TagServer(ctx context.Context, identity driver.Identity, id, value string) error {
-	return d.changeTags(ctx, "TagResources", tagRequest{serverResource(identity, id), []resourceTag{{model.AttachedTag, value}}})
+	return d.changeTags(ctx, tagging.action("TagResources"), tagRequest{serverResource(identity, id), []resourceTag{{model.AttachedTag, value}}})
 }
 
 func (d adapter) UntagServer(ctx context.Context, identity driver.Identity, id string) error {
-	return d.changeTags(ctx, "UnTagResources", untagRequest{serverResource(identity, id), []string{model.AttachedTag}})
+	return d.changeTags(ctx, tagging.action("UnTagResources"), untagRequest{serverResource(identity, id), []string{model.AttachedTag}})
 }
 
 // serverResource names a server as the Tag service does.
@@ -66,13 +66,13 @@ func serverResource(identity driver.Identity, id string) []string {
 	return []string{"qcs::cvm:" + identity.Region + ":uin/" + identity.Account + ":instance/" + id}
 }
 
-func (d adapter) changeTags(ctx context.Context, name string, request any) error {
+func (d adapter) changeTags(ctx context.Context, a action, request any) error {
 	var reply tagReply
-	if err := d.call(ctx, tagging.action(name), request, &reply); err != nil || len(reply.FailedResources) == 0 {
+	if err := d.call(ctx, a, request, &reply); err != nil || len(reply.FailedResources) == 0 {
 		return err
 	}
 	failure := cloudError(reply.FailedResources[0].Code, reply.FailedResources[0].Message, nil)
-	failure.Operation, failure.RequestID = name, reply.RequestID
+	failure.Operation, failure.RequestID = a.name, reply.RequestID
 	return failure
 }
 
