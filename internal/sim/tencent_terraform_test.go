@@ -10,14 +10,14 @@ import (
 // These are the calls and members that Tencent's Terraform provider needs beyond those that the adapter does.
 func TestTencentServesItsTerraformProvider(t *testing.T) {
 	const cluster = `"ClusterId":"` + sim.TencentCluster + `"`
-	scenario(t, "Regular", sim.Options{}, func(t *testing.T, u user) {
+	scenario(t, "Regular", sim.Options{}, func(_ *testing.T, u user) {
 		pool := cluster + `,"NodePoolId":"` + u.AddPool(sim.TencentCluster, sim.ConsolePool{Name: "web", Size: 1}) + `"`
 		u.tencent("tke", "DescribeClusters", `{}`).has("Clusters.0.ProjectId", "0", "Clusters.0.ClusterNetworkSettings.Ipvs", "false")
 		u.tencent("tke", "ModifyNodePoolInstanceTypes", `{`+pool+`,"InstanceTypes":["S5.MEDIUM4","SA2.MEDIUM4"]}`).ok()
 		u.tencent("tke", "ModifyClusterNodePool", `{`+pool+`,"Name":"api"}`).ok()
 	})
 	// The contract check has no definitions of these two services.
-	misuse(t, "SecurityAgent", func(t *testing.T, u user) {
+	misuse(t, "SecurityAgent", func(_ *testing.T, u user) {
 		u.AddPool(sim.TencentCluster, sim.ConsolePool{Name: "web", Size: 1})
 		server := u.tencent("cvm", "DescribeInstances", `{}`).ok()
 		invoke := func(id string) result {
@@ -28,14 +28,14 @@ func TestTencentServesItsTerraformProvider(t *testing.T) {
 		u.tencent("cwp", "DeleteMachine", `{"Uuid":"`+server.at("InstanceSet.0.Uuid")+`"}`).ok()
 		u.tencent("cwp", "DeleteMachine", `{"Uuid":"gone"}`).is("ResourceNotFound")
 	})
-	scenario(t, "Native", sim.Options{}, func(t *testing.T, u user) {
+	scenario(t, "Native", sim.Options{}, func(_ *testing.T, u user) {
 		u.AddPool(sim.TencentCluster, sim.ConsolePool{Name: "other", Type: "Native", Size: 1})
 		id := u.AddPool(sim.TencentCluster, sim.ConsolePool{Name: "web", Type: "Native", Size: 2})
 		u.tencent("tke@2022-05-01", "DescribeClusterMachines", `{`+cluster+`,"Filters":[{"Name":"NodePoolsId","Values":["`+id+`"]}]}`).
 			has("TotalCount", "2", "Machines.0.MachineState", "Running")
 		u.tencent("tke@2022-05-01", "DescribeNodePools", `{`+cluster+`}`).has("NodePools.0.Tags.0.ResourceType", "cluster", "NodePools.0.Tags.1", "")
 	})
-	scenario(t, "Virtual", sim.Options{Alternate: true}, func(t *testing.T, u user) {
+	scenario(t, "Virtual", sim.Options{Alternate: true}, func(_ *testing.T, u user) {
 		id := u.tencent("tke", "CreateClusterVirtualNodePool", `{`+cluster+`,"Name":"web","SecurityGroupIds":["`+sim.TencentSecurityGroup+`"],
 			"VirtualNodes":[{"DisplayName":"a","SubnetId":"`+sim.TencentSubnet+`"}]}`).ok().at("NodePoolId")
 		time.Sleep(settled)

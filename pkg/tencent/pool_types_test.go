@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/internal/sim/simtest"
 	"github.com/nodepools/provider-nodepool/internal/testcloud"
@@ -218,6 +220,9 @@ func TestNativeNodesAreDrainedBeforeTheyGo(t *testing.T) {
 		"GPU":      {func(s *nodepool.Spec) { s.Tencent.GPU = &nodepool.TencentGPU{MIG: true} }, 3, 3, false},
 		"NewType":  {func(s *nodepool.Spec) { s.Machine.InstanceTypes = []string{sim.TencentLargeType} }, 3, 3, true},
 		"ScaleIn":  {func(s *nodepool.Spec) { s.Scaling.Replicas = new(1) }, 1, 2, false},
+		"AutoscaledToNewType": {func(s *nodepool.Spec) {
+			s.Scaling, s.Machine.InstanceTypes = nodepool.Scaling{Autoscaling: &nodepool.Bounds{Min: 3, Max: 5}}, []string{sim.TencentLargeType}
+		}, 3, 3, true},
 		"Autoscaled": {func(s *nodepool.Spec) {
 			s.Scaling, s.Scripts.PostInstall = nodepool.Scaling{Autoscaling: &nodepool.Bounds{Min: 3, Max: 3}}, "exit 0"
 		}, 3, 3, false},
@@ -228,6 +233,9 @@ func TestNativeNodesAreDrainedBeforeTheyGo(t *testing.T) {
 			pools := s.cloud.Pools(sim.TencentCluster)
 			if plan.State != nodepool.StateUpToDate || len(pools) != 1 || pools[0].Active() != tc.nodes || (pools[0].ID != s.id) != tc.successor {
 				s.Errorf("got %s with %+v", plan.State, pools)
+			}
+			if got, want := s.live().Spec.Scaling.Autoscaling, s.req.Spec.Scaling.Autoscaling; !ptr.Equal(got, want) {
+				s.Errorf("the autoscaler has the bounds %v, want %v", got, want)
 			}
 			if removed := len(s.cloud.Removals()); removed != tc.removed {
 				s.Errorf("%d nodes were removed, want %d", removed, tc.removed)
