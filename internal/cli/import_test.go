@@ -43,3 +43,24 @@ func TestImportSkipsABrokenPoolWithANote(t *testing.T) {
 		}
 	})
 }
+
+func TestSettingsThatTheModelLacksAreNamed(t *testing.T) {
+	each(t, func(t *testing.T, f *fixture) {
+		const named = "a successor pool will lack these settings, which no field holds: "
+		id := f.AddPool(f.cloud.ClusterID, sim.ConsolePool{Name: "legacy", Size: 1, Unmodelled: true})
+		f.run(0, "import -n default --config "+f.config()+" --cluster "+f.cloud.ClusterID, named)
+
+		spec := f.cloud.Spec()
+		spec.Scaling.Replicas, spec.UpdateStrategy.Type = new(1), nodepool.RollingUpdate
+		adopt := func() {
+			f.write("legacy", `{apiVersion: nodepool.crossplane.io/v1alpha1, kind: NodePool,
+  metadata: {name: legacy, namespace: default, annotations: {crossplane.io/external-name: "`+id+`"}},
+  spec: {providerConfigRef: {kind: ClusterProviderConfig, name: `+f.config()+`}, forProvider: `+f.json(spec)+`}}`)
+		}
+		adopt()
+		f.run(0, "doctor", named)
+		spec.Machine.InstanceTypes = []string{f.cloud.LargeType}
+		adopt()
+		f.run(2, "plan", named)
+	})
+}

@@ -65,6 +65,7 @@ func TestEchoedSecretsShowNowhere(t *testing.T) {
 		const token = "Mv2Tq9Lx4Bn7Kd3Pw8Rc"
 		key := sim.Key{ID: "temporary-" + s.name, Secret: s.key.Secret, Token: token}
 		s.sim.AddKey(key)
+		s.sim.RevokeKey(s.key.ID) // The provider may still hold it, and could then not know the token for a secret.
 		s.apply(`{apiVersion: v1, kind: Secret, metadata: {name: $site, namespace: crossplane-system},
   stringData: {accessKeyID: ` + key.ID + `, secretAccessKey: ` + key.Secret + `, securityToken: ` + token + `}}`)
 		script := "echo " + markerScript

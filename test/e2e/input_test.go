@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,7 +41,8 @@ func TestAdmissionRefusesBadSpecs(t *testing.T) {
 			s.wantRefusal(name, s.tryApply(strings.Replace(poolManifest, tc.from, tc.to, 1)), tc.want)
 		}
 		s.wantRefusal("ClaimMinAboveMax", s.tryApply(strings.Replace(claimManifest, size, "{autoscaling: {min: 5, max: 2}}", 1)), "autoscaling.min")
-		s.check("calls to the cloud", equal(0, len(s.sim.Calls())))
+		// The config's own check of its credentials names no cluster.
+		s.check("a call about the cluster", equal(false, slices.ContainsFunc(s.sim.Calls(), func(c sim.Call) bool { return c.ClusterID != "" })))
 	})
 }
 

@@ -76,7 +76,7 @@ func TestCreateEditDelete(t *testing.T) {
 		s.remove(s.web())
 		s.wantNothingBilling()
 		s.awaitEvent("DeletedExternalResource")
-		s.awaitEvent("Consequence", "7 nodes")
+		s.awaitEvent("Draining", "7 nodes")
 	})
 }
 

@@ -141,6 +141,8 @@ func tripProblem(trip pool.RoundTrip) (Level, error) {
 		return Fault, changes
 	case trip.Partial:
 		return Warning, errors.New("the cloud shows only a part of it")
+	case len(trip.Faults) == 0 && len(trip.Unmodelled) > 0:
+		return Warning, errors.New(pool.SuccessorLoses(trip.Unmodelled))
 	}
 	return Warning, trip.Faults.Err()
 }

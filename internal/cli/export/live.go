@@ -94,6 +94,9 @@ func (c Cluster) pool(e pool.Exported, rules *driver.Rules) Pool {
 	if p.Spec.Login == (model.Login{}) && rules.For(p.Spec).Refuses(model.FieldKeyPair) == "" {
 		p.Notes = append(p.Notes, NoPassword)
 	}
+	if len(e.Unmodelled) > 0 {
+		p.Notes = append(p.Notes, pool.SuccessorLoses(e.Unmodelled))
+	}
 	p.NoteFaults(rules)
 	return p
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nodepools/provider-nodepool/internal/engine/diff"
 	"github.com/nodepools/provider-nodepool/internal/engine/gate"
@@ -40,6 +41,9 @@ func (p *planner) describe(d decision, c *comparison) decision {
 		d = d.Warning(c.Pool.RemovalWarning)
 	}
 	d = d.Warning(p.evictingTaints(c)...).Warning(p.cloudWarnings()...)
+	if lost := p.Unmodelled.Value; len(lost) > 0 && c.needsSuccessor() {
+		d = d.Warning(SuccessorLoses(lost))
+	}
 	if emptying == nil && r.Active() || c.needsSuccessor() {
 		d.Details.Rollout = r.Summary(c.needsSuccessor())
 		if undrained && status.Nodes.Outdated > 0 && p.whyNotRolling() == "" {
@@ -54,6 +58,11 @@ func (p *planner) describe(d decision, c *comparison) decision {
 		d.Action = plan.ActionUpdate
 	}
 	return d.In(p.summarize(d, c))
+}
+
+// SuccessorLoses names a pool's [driver.Pool.Unmodelled] settings.
+func SuccessorLoses(settings []string) string {
+	return "a successor pool will lack these settings, which no field holds: " + strings.Join(settings, ", ")
 }
 
 func resizes(c plan.Change) bool {

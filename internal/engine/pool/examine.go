@@ -68,6 +68,8 @@ type RoundTrip struct {
 	// Changed are the fields that applying the export would write, and Faults the rules that it breaks.
 	Changed []model.Field
 	Faults  model.Faults
+	// Unmodelled is as in [driver.Pool].
+	Unmodelled []string
 }
 
 // Examine reads all that managing the cluster's pools would. What costs a call
@@ -115,5 +117,7 @@ func roundTrip(rules *driver.Rules, pool driver.Pool) RoundTrip {
 	c.Want = diff.Normalize(rules, c.Want, &c.Live)
 	c.Want.Taints = fields.SortedTaints(c.Want.Taints)
 	changes := diff.Changes(rules, &c.Want, &c.Live)
-	return RoundTrip{ID: pool.Status.ID, Name: pool.Spec.Name, Changed: plan.FieldsOf(changes), Faults: rules.Check(exported, false)}
+	return RoundTrip{
+		ID: pool.Status.ID, Name: pool.Spec.Name, Changed: plan.FieldsOf(changes), Faults: rules.Check(exported, false), Unmodelled: pool.Unmodelled,
+	}
 }

@@ -14,6 +14,8 @@ import (
 type Exported struct {
 	Spec   model.Spec
 	Status model.Status
+	// Unmodelled names the pool's settings that the spec has no field for.
+	Unmodelled []string
 }
 
 // Export returns the cluster's pools by name, but for those that are being
@@ -37,7 +39,7 @@ func (m *Manager) Export(ctx context.Context, clusterID string) (exported []Expo
 			if pool, err = m.reader.Complete(ctx, pool, true); err != nil {
 				return nil, nil, err
 			}
-			exported = append(exported, Exported{diff.Shorten(rules, pool.Spec), statusOf(rules.Cloud, pool, nil)})
+			exported = append(exported, Exported{diff.Shorten(rules, pool.Spec), statusOf(rules.Cloud, pool, nil), pool.Unmodelled})
 		}
 	}
 	return exported, partial, nil

@@ -55,6 +55,7 @@ func newPool(id, name, owner string, nodes int) *driver.Pool {
 func factsOf(given func(*world)) *Facts {
 	w := &world{p1: newPool("p1", "web", "me-1", 3)}
 	w.Rules, w.Spec, w.Owner, w.OwnerHash = acme(), baseSpec(), marks.Owner{Namespace: "team", Name: "web"}, "me"
+	w.Unmodelled.Known = true
 	w.Now, w.AccountKey, w.Leftovers.Known = time.Unix(600, 0), []byte("account"), true
 	w.ReadAt, w.Terms = w.Now, plan.Terms{Owner: "object", NoCreate: "creates are off", NoUpdate: "updates are off"}
 	given(w)

@@ -55,18 +55,22 @@ type Facts struct {
 	Offers    plan.Fact[[]driver.Offer]
 	Nodes     rollout.Listed
 	Leftovers plan.Fact[[]string]
+	// Unmodelled is the current pool's, in full.
+	Unmodelled plan.Fact[[]string]
 	// Uncounted is why the nodes that take pods could not be counted.
 	Uncounted error
 }
 
 // A pool's needs, beside those of [rollout.Listed].
 type (
-	needCompleted struct{ pool driver.Pool }
-	needOffers    struct{ spec model.Spec }
-	needLeftovers struct{ pools []driver.Pool }
+	needCompleted  struct{ pool driver.Pool }
+	needUnmodelled struct{ pool driver.Pool }
+	needOffers     struct{ spec model.Spec }
+	needLeftovers  struct{ pools []driver.Pool }
 )
 
 func (n needCompleted) String() string { return "the rest of pool " + n.pool.Status.ID }
+func (needUnmodelled) String() string  { return "the settings that the model lacks" }
 func (needOffers) String() string      { return "the catalog" }
 func (needLeftovers) String() string   { return "what a deletion leaves behind" }
 

@@ -106,6 +106,10 @@ func (k *kind) Gather(ctx context.Context, pass *session.Pass, f *Facts, need pl
 			return f.Rules.Fields[d.Path].PerPool && !fields.Unset(d.In(&k.Spec))
 		}
 		f.Completed[need.pool.Status.ID], err = k.reader.Complete(ctx, need.pool, slices.ContainsFunc(fields.Pool, sets))
+	case needUnmodelled:
+		var whole driver.Pool
+		whole, err = k.reader.Complete(ctx, need.pool, true)
+		f.Unmodelled = plan.Known(whole.Unmodelled)
 	case needOffers:
 		f.Offers.Known = true
 		f.Offers.Value, err = pass.Reads.Offers(ctx, need.spec)

@@ -40,6 +40,9 @@ func (p *planner) update(d decision) decision {
 		return d.Needing(rollout.NeedNodes)
 	}
 	d.Details.Status.Nodes.Outdated = outdated.Value
+	if c.needsSuccessor() && !p.Unmodelled.Known {
+		return d.Needing(needUnmodelled{pool})
+	}
 	d = p.describe(d, c)
 
 	switch {
