@@ -60,7 +60,8 @@ type run struct {
 	Env
 	// stop ends at the first Ctrl-C, and abort at the second.
 	stop, abort context.Context
-	// onReply, if set, hears of every reply of a cloud.
+	// These, if set, hear of every call to a cloud.
+	onCall  func(driver.Call)
 	onReply func(driver.Reply)
 
 	// mu keeps lines whole, and guards writeErr.

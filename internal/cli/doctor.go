@@ -33,7 +33,7 @@ func (c doctorCommand) Run(r *run) error {
 		return err
 	}
 	d := doctor.Doctor{Replies: &doctor.Replies{}, ClusterAccess: c.ClusterAccess}
-	r.onReply = d.Replies.Note
+	r.onCall, r.onReply = d.Replies.NoteCall, d.Replies.Note
 	source, connector := c.Cloud.connect(r, inv)
 	d.Connector = connector
 	targets, err := source.Targets(r.stop, false)

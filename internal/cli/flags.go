@@ -52,7 +52,9 @@ func (f cloudFlags) connect(r *run, inv *inventory.Inventory) (*inventory.Source
 		plane = inventory.Kubeconfig(f.Kubeconfig, f.Context)
 	}
 	source := inv.Source(plane)
-	return source, connect.New(source, connect.Options{MaxAge: fleet.MaxAge, Transport: r.Transport, NewDrainer: r.NewDrainer, OnReply: r.onReply})
+	return source, connect.New(source, connect.Options{
+		MaxAge: fleet.MaxAge, Transport: r.Transport, NewDrainer: r.NewDrainer, OnCall: r.onCall, OnReply: r.onReply,
+	})
 }
 
 // plan reads the files and plans their pools.

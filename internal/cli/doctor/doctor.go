@@ -20,7 +20,7 @@ import (
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
 
-// A Doctor examines accounts, clusters and objects. Its Connector must hand every reply to Replies.
+// A Doctor examines accounts, clusters and objects. Its Connector must hand every call and reply to Replies.
 type Doctor struct {
 	Connector *connect.Connector
 	Replies   *Replies
@@ -56,7 +56,7 @@ func (d *Doctor) Examine(ctx context.Context, configs []inventory.ConfigName, ta
 	for _, entry := range fleet.PlanAll(ctx, d.Connector, targets, false) {
 		d.target(ctx, entry)
 	}
-	return newReport(d.findings, d.Replies.compared())
+	return newReport(append(d.findings, d.Replies.deniedBeside(d.findings)...), d.Replies.compared())
 }
 
 // add leaves out a repeat, as of a missing config that many objects name.

@@ -3,6 +3,7 @@ package doctor
 import (
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -39,6 +40,8 @@ var testedShapes = sync.OnceValue(func() (shapes map[model.Cloud]map[string]shap
 type Replies struct {
 	mu   sync.Mutex
 	seen map[operation]*members
+	// denied holds each operation's refusal for lack of a right.
+	denied map[operation]*driver.CloudError
 }
 
 type operation struct {
@@ -65,6 +68,32 @@ func (r *Replies) Note(reply driver.Reply) {
 		r.seen[key] = &members{map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	}
 	r.seen[key].walk("", reply.Body, tested)
+}
+
+// NoteCall is for [driver.Account.OnCall]. A driver does without some reads, and would not tell that they were denied.
+func (r *Replies) NoteCall(call driver.Call) {
+	if call.Err == nil || !errors.Is(call.Err, driver.ErrDenied) {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.denied == nil {
+		r.denied = map[operation]*driver.CloudError{}
+	}
+	r.denied[operation{call.Cloud, call.Operation}] = call.Err
+}
+
+// deniedBeside returns a warning for each denied operation that the findings do not name.
+func (r *Replies) deniedBeside(findings []Finding) (more []Finding) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for key, err := range r.denied {
+		if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Operation == key.name }) {
+			more = append(more, Finding{Cloud: key.cloud, Check: "optional reads", Subject: string(key.cloud)}.after(err, Warning))
+		}
+	}
+	slices.SortFunc(more, func(a, b Finding) int { return strings.Compare(a.Subject+a.Operation, b.Subject+b.Operation) })
+	return more
 }
 
 // memberName is a name of the vendor's. Anything else might be a key that holds an id or a user's text.
