@@ -14,7 +14,10 @@ import (
 var vpc = service{"vpc", wire.Limit{Bucket: "vpc", PerSecond: 5, Burst: 10}}
 
 func (d *adapter) CheckCredentials(ctx context.Context) error {
-	_, err := d.projects(ctx, url.Values{"name": {d.account.Region}})
+	projects, err := d.projects(ctx, url.Values{"name": {d.account.Region}})
+	if err == nil && len(projects) == 0 && d.account.ProjectID == "" {
+		return refuse(driver.ErrDenied, opListProjects, "the account has no project named %s: check the region, or set projectID", d.account.Region)
+	}
 	return err
 }
 

@@ -101,8 +101,10 @@ func (c *configuration) args(mark string, all bool) map[string]string {
 // unmodelled names the settings of every component that are not at their defaults, and that the spec does not hold.
 func (c *configuration) unmodelled(spec model.Spec) (names []string) {
 	held := overlay(spec.KubeletArgs, map[string]string{})
-	for _, t := range tunables {
-		held[t.setting] = strconv.Itoa(optional.Value(*t.in(&spec)))
+	for setting, value := range map[string]*int{
+		"max-pods": spec.MaxPods, "kube-reserved-mem": spec.Huawei.KubeReserved.MemoryMiB, "system-reserved-mem": spec.Huawei.SystemReserved.MemoryMiB,
+	} {
+		held[setting] = strconv.Itoa(optional.Value(value))
 	}
 	for _, component := range c.components {
 		for _, s := range component.Settings {
@@ -206,11 +208,6 @@ func (d *adapter) Complete(ctx context.Context, pool driver.Pool, all bool) (dri
 		d.configs.put(pool.Status.ID, config, writes)
 	}
 	pool.Spec.KubeletArgs, pool.Native = config.args(mark, live.unclaimed()), native{live.nodePool, config}
-	for _, t := range tunables {
-		if n, err := strconv.Atoi(config.current(option{Name: t.setting})); err == nil && strings.Contains(mark, t.letter) {
-			*t.in(&pool.Spec) = &n
-		}
-	}
 	pool.Unmodelled = slices.Concat(live.unmodelled(), config.unmodelled(pool.Spec))
 	return pool, nil
 }
@@ -233,7 +230,8 @@ func (d *adapter) readConfiguration(ctx context.Context, pool driver.Pool) (*con
 
 // updateKubelet adds a name to the mark before it writes the setting, and resets a setting
 // before it takes the name off. No crash then leaves a setting that nothing reads.
-func (d *adapter) updateKubelet(ctx context.Context, pool driver.Pool, target model.Spec, fields []model.Field) ([]model.Field, error) {
+func (d *adapter) updateKubelet(ctx context.Context, pool driver.Pool, target model.Spec) ([]model.Field, error) {
+	fields := []model.Field{fieldKubeletArgs}
 	// The request resends other components' settings, which must not be stale.
 	d.configs.forget(pool.Status.ID)
 	defer d.configs.forget(pool.Status.ID)
@@ -243,17 +241,8 @@ func (d *adapter) updateKubelet(ctx context.Context, pool driver.Pool, target mo
 	}
 	live := pool.Native.(native)
 	mark := live.Spec.Template.Labels[kubeletLabel]
-	settings, next := overlay(target.KubeletArgs, map[string]string{}), kubeletMark(target.KubeletArgs)
-	for _, t := range tunables {
-		changed := slices.Contains(fields, t.field)
-		if changed {
-			settings[t.setting] = strconv.Itoa(optional.Value(*t.in(&target)))
-		}
-		if changed || strings.Contains(mark, t.letter) {
-			next += t.letter
-		}
-	}
-	sets, resets, err := config.changes(settings, mark)
+	next := kubeletMark(target.KubeletArgs)
+	sets, resets, err := config.changes(target.KubeletArgs, mark)
 	if err != nil {
 		return fields, err
 	}

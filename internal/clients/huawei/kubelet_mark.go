@@ -13,46 +13,12 @@ import (
 const (
 	// kubeletLabel says which of a pool's kubelet settings are the spec's, since
 	// CCE cannot tell a setting that was given from one that never was. Its value
-	// is a digest of each name in kubeletArgs, then a letter for each tunable that was changed in place.
+	// is a digest of each name in kubeletArgs.
 	kubeletLabel = model.MarkPrefix + "kubelet"
 	digestLength = 4
-	// maxKubeletArgs is how many digests fit a label's value beside the letters.
-	maxKubeletArgs = (63 - len(tunables)) / digestLength
+	// maxKubeletArgs is how many digests fit a label's value.
+	maxKubeletArgs = 63 / digestLength
 )
-
-// A tunable is a field that a create sets in the template, and a later change
-// only in the kubelet's settings, where the template does not show it.
-type tunable struct {
-	field   model.Field
-	setting string
-	// letter is in lower case, which no digest is.
-	letter string
-	// roomier is the sign of a change that leaves pods more room.
-	roomier int
-	in      func(*model.Spec) **int
-}
-
-var tunables = [...]tunable{
-	{"maxPods", "max-pods", "p", +1, func(s *model.Spec) **int { return &s.MaxPods }},
-	{"huawei.kubeReserved.memoryMiB", "kube-reserved-mem", "k", -1, func(s *model.Spec) **int { return &s.Huawei.KubeReserved.MemoryMiB }},
-	{"huawei.systemReserved.memoryMiB", "system-reserved-mem", "s", -1, func(s *model.Spec) **int { return &s.Huawei.SystemReserved.MemoryMiB }},
-}
-
-// tunesInPlace reports whether the change can go to running nodes. One that
-// takes room away could make the kubelet throw out pods undrained, so it needs a new pool.
-func tunesInPlace(field model.Field, spec, live model.Spec) bool {
-	for _, t := range tunables {
-		if want, has := *t.in(&spec), *t.in(&live); t.field == field && want != nil && has != nil {
-			return *want > 0 && (*want-*has)*t.roomier > 0
-		}
-	}
-	return false
-}
-
-// isKubeletField reports whether an update writes the field through the kubelet's settings.
-func isKubeletField(field model.Field) bool {
-	return field == fieldKubeletArgs || slices.ContainsFunc(tunables[:], func(t tunable) bool { return t.field == field })
-}
 
 func nameDigest(name string) string {
 	sum := sha256.Sum256([]byte(name))

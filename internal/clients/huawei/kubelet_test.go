@@ -36,7 +36,6 @@ func TestComplete(t *testing.T) {
 			template: `"k8sTags":{"` + nodepool.OwnerLabel + `":"h-1"}`, all: true, calls: 2,
 			unmodelled: []string{others[0], "configuration.kubelet.kube-api-qps", others[1]},
 		},
-		"TunedField":             {template: markedWith("7LPMp"), want: map[string]string{"kube-api-qps": "50"}, unmodelled: others[:1], calls: 2},
 		"MarkedDefaultReadsBack": {template: markedWith("BRMP7LPM"), want: map[string]string{"kube-api-qps": "50", "cpu-manager-policy": "none"}, unmodelled: others, calls: 2},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -134,20 +133,5 @@ func TestOnlyNamedKubeletSettingsAreReset(t *testing.T) {
 		if mark, ok := m.pool().Labels[kubeletLabel]; ok {
 			m.Errorf("the mark %q outlives the last setting", mark)
 		}
-	})
-}
-
-func TestMoreRoomForPodsNeedsNoNewPool(t *testing.T) {
-	onBothSides(t, func(m *managed) {
-		m.apply(func(s *nodepool.Spec) {
-			s.Scaling.Replicas, s.MaxPods, s.Huawei.KubeReserved.MemoryMiB = new(0), new(32), new(900)
-		})
-		plan := m.apply(func(s *nodepool.Spec) { s.MaxPods, s.Huawei.KubeReserved.MemoryMiB = new(64), new(500) })
-		equal(m.T, "changes left", plan.Changes, nil)
-		m.apply(func(s *nodepool.Spec) { s.KubeletArgs = nodepool.TextMap{"pod-pids-limit": "4096"} })
-		m.apply(func(s *nodepool.Spec) { s.KubeletArgs, s.MaxPods, s.Huawei.KubeReserved.MemoryMiB = nil, nil, nil })
-		equal(m.T, "settings", []string{m.setting("max-pods"), m.setting("kube-reserved-mem")}, []string{"64", "500"})
-		m.succeed()
-		equal(m.T, "the successor's maxPods", m.live().Spec.MaxPods, new(64))
 	})
 }

@@ -151,7 +151,7 @@ func normalizeGroups(spec *model.Spec, live model.Spec) {
 }
 
 // reach classes as NewPool what CCE cannot do in place, and what would not
-// work without another change that waits for a new pool. It also finds the changes that can do without one.
+// work without another change that waits for a new pool.
 func reach(field model.Field, spec, live model.Spec) driver.Reach {
 	differs := func(want, has string) bool { return want != "" && want != has }
 	newFlavor := differs(optional.First(spec.Machine.InstanceTypes), optional.First(live.Machine.InstanceTypes))
@@ -160,9 +160,6 @@ func reach(field model.Field, spec, live model.Spec) driver.Reach {
 	leavesPrepaid := live.Billing.Prepaid != nil && spec.Billing.Prepaid == nil
 	hourlyOnly := func(disk model.Disk) bool { return leavesPrepaid && knownTypes[disk.Type].iops }
 
-	if tunesInPlace(field, spec, live) {
-		return driver.ReachRunningNodes
-	}
 	var newPool bool
 	switch field {
 	case model.FieldInstanceTypes, fieldZones, fieldScaleGroups:

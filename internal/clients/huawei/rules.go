@@ -60,7 +60,6 @@ const (
 type supports = map[model.Field]driver.Support
 
 func fields() supports {
-	const lessReserved = "Lowering it, but not to 0, needs no new pool, and reaches running nodes."
 	all := supports{
 		"name":                  {Name: "metadata.name", Reach: poolOnly, Note: "Up to 50 lower-case letters, digits and dashes."},
 		"machine.instanceTypes": {Name: "flavor, extensionScaleGroups", Reach: newPoolOnly, Note: "Several need autoscaling and zones. Only a change of the first needs a new pool."},
@@ -100,7 +99,7 @@ func fields() supports {
 		"scripts.preInstall":          {Name: "extendParam.alpha.cce/preInstall", Reach: newNodes, Note: "Both scripts together hold about 7,680 bytes."},
 		"scripts.postInstall":         {Name: "extendParam.alpha.cce/postInstall", Reach: newNodes},
 		"kubeletArgs":                 {Name: "configuration, package kubelet", Reach: runningNodes, PerPool: true, Note: "At most 15, of those that CCE lists for the pool."},
-		"maxPods":                     {Name: "extendParam.maxPods", Default: "set by CCE", Reach: newPoolOnly, Note: "16 to 256. Raising it needs no new pool, and reaches running nodes."},
+		"maxPods":                     {Name: "extendParam.maxPods", Default: "set by CCE", Reach: newPoolOnly, Note: "16 to 256."},
 		"nodeRole":                    {Name: "extendParam.agency_name", Reach: newNodes},
 		"cordonOnJoin":                {Name: "initializedConditions", Reach: newNodes, Note: "Adds the condition " + cordonCondition + ", one of the two that a pool can have."},
 		model.FieldDeletionProtection: {Name: "k8sTags", Default: "false", Reach: poolOnly, Note: "CCE has none: this is a label, and does not stop CCE's console or API."},
@@ -116,9 +115,9 @@ func fields() supports {
 		"huawei.hostnameType":                 {Name: "hostnameConfig.type", Default: defaultHostnameType, Reach: newPoolOnly},
 		"huawei.containerBaseSizeGiB":         {Name: "extendParam.containerBaseSize", Default: "set by CCE", Reach: newPoolOnly, Note: "10 to 500. 0 counts as left out."},
 		"huawei.kubeReserved.cpuMillicores":   {Name: "extendParam.kubeReservedCpu", Default: "set by CCE", Reach: newPoolOnly},
-		"huawei.kubeReserved.memoryMiB":       {Name: "extendParam.kubeReservedMem", Default: "set by CCE", Reach: newPoolOnly, Note: lessReserved},
+		"huawei.kubeReserved.memoryMiB":       {Name: "extendParam.kubeReservedMem", Default: "set by CCE", Reach: newPoolOnly},
 		"huawei.systemReserved.cpuMillicores": {Name: "extendParam.systemReservedCpu", Default: "set by CCE", Reach: newPoolOnly},
-		"huawei.systemReserved.memoryMiB":     {Name: "extendParam.systemReservedMem", Default: "set by CCE", Reach: newPoolOnly, Note: lessReserved},
+		"huawei.systemReserved.memoryMiB":     {Name: "extendParam.systemReservedMem", Default: "set by CCE", Reach: newPoolOnly},
 		"huawei.nicMultiqueue":                {Name: "extendParam.nicMultiqueue", Reach: newPoolOnly},
 		"huawei.nicThreshold":                 {Name: "extendParam.nicThreshold", Reach: newPoolOnly},
 		"huawei.autoPay":                      {Name: "extendParam.isAutoPay", Default: "false", Reach: newPoolOnly, Note: "Without it, prepaid nodes wait until their order is paid."},

@@ -20,8 +20,7 @@ var groupFields = []model.Field{model.FieldInstanceTypes, fieldZones, fieldScale
 // that the driver refuses comes last, so that it holds up no other.
 func (d *adapter) Update(ctx context.Context, u driver.Update) ([]model.Field, error) {
 	live := u.Pool.Native.(native)
-	fields := slices.DeleteFunc(slices.Clone(u.Changed), isKubeletField)
-	kubeletFields := without(u.Changed, fields...)
+	fields := without(u.Changed, fieldKubeletArgs)
 	target := u.Target
 
 	blocked := live.checkGroupsRemovable(target)
@@ -37,8 +36,8 @@ func (d *adapter) Update(ctx context.Context, u driver.Update) ([]model.Field, e
 	switch {
 	case len(fields) > 0:
 		return fields, d.put(ctx, u.Pool, target, fields)
-	case len(kubeletFields) > 0:
-		return d.updateKubelet(ctx, u.Pool, target, kubeletFields)
+	case slices.Contains(u.Changed, fieldKubeletArgs):
+		return d.updateKubelet(ctx, u.Pool, target)
 	}
 	return nil, blocked
 }
