@@ -17,6 +17,7 @@ import (
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 	"github.com/nodepools/provider-nodepool/cluster/kubelet"
 	"github.com/nodepools/provider-nodepool/cluster/plane"
+	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/internal/sim/control"
 	"github.com/nodepools/provider-nodepool/internal/testcloud"
 )
@@ -138,6 +139,28 @@ func TestASecretIsHeldOnlyForItsNamespacesDeletion(t *testing.T) {
 	rescue.install()
 	s.patch(s.web(), "spec: {providerConfigRef: {name: "+rescue.name+"}}")
 	s.awaitGone(s.namespace())
+	s.wantNothingBilling()
+}
+
+func TestASecretThatIsDeletedWithItsPoolOutlivesIt(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, testcloud.Tencent)
+	s.createWeb()
+	s.keepKeysInNamespace()
+	s.awaitHeld("keys", true)
+	// The deletion cannot end until it is let through.
+	s.sim.Intercept(func(call sim.Call) sim.Fault {
+		if call.Operation == s.DeleteCall {
+			return sim.Fault{Kind: sim.ServerError}
+		}
+		return sim.Fault{}
+	})
+	s.delete(s.secret("keys"))
+	s.delete(s.web())
+	s.awaitError(s.DeleteCall)
+	s.awaitLingering(s.secret("keys"))
+	s.sim.Intercept(nil)
+	s.awaitGone(s.secret("keys"))
 	s.wantNothingBilling()
 }
 

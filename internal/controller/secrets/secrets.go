@@ -6,6 +6,7 @@
 package secrets
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,11 @@ import (
 // watch just those, and so release one whose last user went while it was not running.
 const inUse = "nodepool.crossplane.io/in-use"
 
+// companyDelay is how long a deleted Secret waits for its pools' deletion to follow, as when one file holds them all.
+const companyDelay = 3 * time.Second
+
+var errTooSoon = errors.New("it has only just been deleted")
+
 type reconciler struct {
 	// kube reads the provider's own kinds from the cache, and Secrets from the API server.
 	kube client.Client
@@ -41,7 +47,7 @@ type reconciler struct {
 // Reconcile holds and releases the Secrets of the namespace that the request names.
 func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	namespace := req.Name
-	needed, err := r.needed(ctx, namespace)
+	needed, urgent, err := r.needed(ctx, namespace)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
@@ -63,9 +69,11 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	var result reconcile.Result
 	var errs []error
 	for key := range unsettled {
-		switch err := r.settle(ctx, key, needed.Has(key)); {
+		switch err := r.settle(ctx, key, needed.Has(key), urgent.Has(key)); {
+		case errors.Is(err, errTooSoon):
+			result.RequeueAfter = time.Second
 		case apierrors.IsNotFound(err) && needed.Has(key):
-			result.RequeueAfter = r.poll
+			result.RequeueAfter = cmp.Or(result.RequeueAfter, r.poll)
 		case client.IgnoreNotFound(err) != nil:
 			errs = append(errs, fmt.Errorf("the Secret %s: %w", key, err))
 		}
@@ -76,12 +84,13 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	return result, nil
 }
 
-func (r *reconciler) needed(ctx context.Context, namespace string) (sets.Set[client.ObjectKey], error) {
+// needed returns the Secrets that a deletion would read, and as urgent those that one is reading.
+func (r *reconciler) needed(ctx context.Context, namespace string) (needed, urgent sets.Set[client.ObjectKey], _ error) {
 	var pools v1alpha1.NodePoolList
 	var attachments v1alpha1.NodeAttachmentList
 	options := []client.ListOption{client.InNamespace(namespace), client.UnsafeDisableDeepCopy}
 	if err := errors.Join(r.kube.List(ctx, &pools, options...), r.kube.List(ctx, &attachments, options...)); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var objects []v1alpha1.Managed
 	for i := range pools.Items {
@@ -90,7 +99,7 @@ func (r *reconciler) needed(ctx context.Context, namespace string) (sets.Set[cli
 	for i := range attachments.Items {
 		objects = append(objects, &attachments.Items[i])
 	}
-	needed := sets.New[client.ObjectKey]()
+	needed, urgent = sets.New[client.ObjectKey](), sets.New[client.ObjectKey]()
 	configs := map[xpv2.ProviderConfigReference]connect.Config{}
 	for _, object := range objects {
 		ref := v1alpha1.ConfigRef(object)
@@ -98,21 +107,30 @@ func (r *reconciler) needed(ctx context.Context, namespace string) (sets.Set[cli
 			// The object's own controller reports a config that is missing or misnamed.
 			configs[ref], _ = r.connector.Config(ctx, namespace, ref)
 		}
-		needed.Insert(neededForDeletion(object, configs[ref])...)
+		keys := neededForDeletion(object, configs[ref])
+		if needed.Insert(keys...); meta.WasDeleted(object) {
+			urgent.Insert(keys...)
+		}
 	}
-	return needed, nil
+	return needed, urgent, nil
 }
 
 // settle holds or releases one Secret.
-func (r *reconciler) settle(ctx context.Context, key client.ObjectKey, hold bool) error {
+func (r *reconciler) settle(ctx context.Context, key client.ObjectKey, hold, urgent bool) error {
 	secret := &corev1.Secret{}
 	if err := r.kube.Get(ctx, key, secret); err != nil {
 		return err
 	}
 	if hold && meta.WasDeleted(secret) {
 		// A Secret that is deleted by itself is let go: it can be created again, and that is how many rotate keys.
+		if urgent {
+			return nil
+		}
 		if terminating, err := r.isTerminating(ctx, key.Namespace); err != nil || terminating {
 			return err
+		}
+		if time.Since(secret.DeletionTimestamp.Time) < companyDelay {
+			return errTooSoon
 		}
 		hold = false
 	}
