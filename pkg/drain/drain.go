@@ -2,7 +2,7 @@
 // docs/draining.md. It implements [driver.Drainer].
 //
 // Its user needs get, list and patch on nodes, list on pods, create on
-// pods/eviction, and get on daemonsets.
+// pods/eviction, and get on daemonsets, replicasets and statefulsets.
 package drain
 
 import (

@@ -71,9 +71,10 @@ func (d *Drainer) recordEvictions(ctx context.Context, node *corev1.Node, pods [
 	known := marksOf(node).Evicted
 	var unknown []string
 	for _, pod := range pods {
-		if workload, ok := workloadOf(pod); ok {
-			if _, recorded := known[workload]; !recorded {
-				unknown = append(unknown, workload)
+		for _, keyOf := range []func(*corev1.Pod) (string, bool){workloadOf, controllerKey} {
+			key, ok := keyOf(pod)
+			if _, recorded := known[key]; ok && !recorded && !slices.Contains(unknown, key) {
+				unknown = append(unknown, key)
 			}
 		}
 	}
@@ -83,11 +84,11 @@ func (d *Drainer) recordEvictions(ctx context.Context, node *corev1.Node, pods [
 		return nil
 	}
 	for _, workload := range unknown {
-		pending, err := d.pendingOf(ctx, workload, time.Now().Add(-pendingMaxAge))
+		absent, _, err := d.absentOf(ctx, workload, time.Now().Add(-pendingMaxAge))
 		if err != nil {
 			return err
 		}
-		evicted[workload] = len(pending)
+		evicted[workload] = absent
 	}
 	_, err := d.edit(ctx, kubeNodeOf(node), func(node *corev1.Node) {
 		if len(evicted) > 0 {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/client-go/kubernetes/fake"
 	kubetesting "k8s.io/client-go/testing"
 
+	"github.com/nodepools/provider-nodepool/internal/optional"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
@@ -78,7 +80,7 @@ func TestPendingNamesOnlyWhatAnEvictionMadeWorse(t *testing.T) {
 	members, err := drainer.Inspect(t.Context(), []string{member.ID})
 	must(t, err)
 	evicted := members[member.ID].Evicted
-	if diff := cmp.Diff(nodepool.Evicted{"ns/web": 0, "ns/queue": 1, "ns/spare": 0}, evicted); diff != "" {
+	if diff := cmp.Diff(nodepool.Evicted{"ns/web": 0, "ns/queue": 1, "ns/spare": 0, "ns/ReplicaSet/owner": 0}, evicted); diff != "" {
 		t.Errorf("evicted (-want +got):\n%s", diff)
 	}
 
@@ -126,6 +128,24 @@ func TestAPodIsBackOnceItServes(t *testing.T) {
 				t.Errorf("got %v, want %d pods", got, tc.want)
 			}
 		})
+	}
+}
+
+func TestAPodThatCannotBeCreatedIsNotBack(t *testing.T) {
+	web := metav1.ObjectMeta{Namespace: "ns", Name: "web"}
+	client := fake.NewClientset(
+		&appsv1.ReplicaSet{ObjectMeta: web, Spec: appsv1.ReplicaSetSpec{Replicas: new(int32(6))}, Status: appsv1.ReplicaSetStatus{Replicas: 4}},
+		&appsv1.StatefulSet{ObjectMeta: web, Spec: appsv1.StatefulSetSpec{Replicas: new(int32(3))}, Status: appsv1.StatefulSetStatus{Replicas: 2}},
+	)
+	for want, evicted := range map[string]nodepool.Evicted{
+		"2 that ReplicaSet ns/web has not created":  {"ns/ReplicaSet/web": 1},
+		"1 that StatefulSet ns/web has not created": {"ns/StatefulSet/web": 0},
+		"": {"ns/ReplicaSet/web": 2, "ns/ReplicaSet/deleted": 0},
+	} {
+		got, err := New(client, nodepool.Drain{}).Pending(t.Context(), evicted)
+		if must(t, err); len(got) > 1 || optional.First(got).Name != want {
+			t.Errorf("got %v, want %q", got, want)
+		}
 	}
 }
 

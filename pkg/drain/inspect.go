@@ -130,7 +130,7 @@ func kubeNodeOf(node *corev1.Node) driver.KubeNode {
 	drain := annotation[progress](node, drainAnnotation)
 	n := driver.KubeNode{
 		ID: idOf(node), Name: node.Name, Ready: ready(node) && !settingUp(node), Unschedulable: node.Spec.Unschedulable,
-		Protected: protected(node), NodeMarks: marksOf(node),
+		HasVolumes: len(node.Status.VolumesAttached) > 0, Protected: protected(node), NodeMarks: marksOf(node),
 		Draining: metav1.HasAnnotation(node.ObjectMeta, cordonedAnnotation), DrainBegan: drain.Began, EvictingSince: drain.Evicting,
 	}
 	for _, t := range node.Spec.Taints {

@@ -58,11 +58,11 @@ func (d *Drainer) Pending(ctx context.Context, evicted driver.Evicted) ([]driver
 	d.forgetPending()
 	var pods []driver.PendingPod
 	for workload, before := range evicted {
-		pending, err := d.pendingOf(ctx, workload, asked)
+		absent, pending, err := d.absentOf(ctx, workload, asked)
 		if err != nil {
 			return nil, failure("reading the pods that have not started", err)
 		}
-		if len(pending) > before {
+		if absent > before {
 			pods = append(pods, pending...)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 )
 
-// rights are all that a Drainer uses, in every namespace.
+// rights are those that a Drainer cannot do without, in every namespace.
 var rights = []authorizationv1.ResourceAttributes{
 	{Verb: "get", Resource: "nodes"},
 	{Verb: "list", Resource: "nodes"},

@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/fake"
+	appsclient "k8s.io/client-go/kubernetes/typed/apps/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	policyclient "k8s.io/client-go/kubernetes/typed/policy/v1"
 )
@@ -54,6 +56,11 @@ func (a *apiServer) PolicyV1() policyclient.PolicyV1Interface       { return pol
 func (a coreAPI) Nodes() coreclient.NodeInterface                   { return nodeAPI{apiServer: a.apiServer} }
 func (a coreAPI) Pods(string) coreclient.PodInterface               { return podAPI{apiServer: a.apiServer} }
 func (a policyAPI) Evictions(string) policyclient.EvictionInterface { return evictionAPI{a.apiServer} }
+
+// The workload here always gets its pods created, so no ReplicaSet needs to exist.
+func (*apiServer) AppsV1() appsclient.AppsV1Interface { return noApps }
+
+var noApps = fake.NewClientset().AppsV1()
 
 func (a *apiServer) reach() error {
 	if a.cluster.down || a.dead() {

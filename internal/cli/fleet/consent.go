@@ -19,13 +19,15 @@ type consent struct {
 	confirmed Plan
 	// stepped and created tell what this run has done to the pool.
 	stepped, created bool
+	// begun are the fields that this run has been allowed to write. Some take several writes, and differ less after each.
+	begun []model.Field
 }
 
 func (c *consent) allows(now Plan) error {
 	if excess := c.excess(now); excess != "" {
 		return fmt.Errorf("%w, and going on would %s; run the command again to see the new plan", ErrBeyondPlan, excess)
 	}
-	c.stepped = true
+	c.stepped, c.begun = true, plan.FieldsOf(plan.Filter(now.Changes, func(change plan.Change) bool { return change.Applies() && harms(change) }))
 	return nil
 }
 
@@ -60,6 +62,7 @@ func (c *consent) excess(now Plan) string {
 			}
 		case c.created:
 			// What a create cannot carry follows as an update.
+		case slices.Contains(c.begun, change.Field):
 		case !c.agreedTo(func(a plan.Change) bool {
 			return a.Field == change.Field && a.From == change.From && a.To == change.To
 		}):

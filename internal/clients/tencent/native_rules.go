@@ -134,9 +134,6 @@ func nativeReach(field model.Field, spec, live model.Spec) driver.Reach {
 		if ptr.Deref(spec.Tencent.Native.UpdateRunningMachines, false) {
 			return runningNodes
 		}
-	case fieldSecurityAgent:
-		// Saying so in nativeFields would add the field to the digests in stored template marks.
-		return newNodes
 	case fieldGPU, fieldFabric:
 		waits = !slices.Equal(spec.Machine.InstanceTypes, live.Machine.InstanceTypes)
 	case fieldPrepaid:

@@ -124,7 +124,8 @@ func newWorld(nodes string) *world {
 func kubeNode(id string, is func(trait string) bool) driver.KubeNode {
 	n := driver.KubeNode{
 		ID: id, Name: id, Ready: !is("unready"), Unschedulable: is("cordoned") || is("draining"), Draining: is("draining"), Protected: is("annotated"),
-		NodeMarks: driver.NodeMarks{ScaleDownDisabled: is("shielded"), Avoided: id[0] != 'n' && !is("unavoided")},
+		HasVolumes: is("volumes"),
+		NodeMarks:  driver.NodeMarks{ScaleDownDisabled: is("shielded"), Avoided: id[0] != 'n' && !is("unavoided")},
 	}
 	if is("tainted") {
 		n.Taints = []model.Taint{startupTaint}

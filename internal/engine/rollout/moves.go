@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/utils/ptr"
@@ -47,11 +48,11 @@ func (r *Rollout) raiseMax() plan.Next {
 func (r *Rollout) boundsFor(pool driver.Pool, current, replacing bool) *model.Bounds {
 	spec, desired := r.Spec.Scaling.Autoscaling, pool.Status.Nodes.Desired
 	switch live := pool.Spec.Scaling.Autoscaling; {
-	case spec == nil || !current && live == nil:
+	case spec == nil:
 		return nil
 	case !current:
-		// It can still grow, in case its successor gets no nodes.
-		return &model.Bounds{Max: max(min(live.Max, spec.Max), desired)}
+		// It can still grow, in case its successor gets no nodes. Writing its count may have turned its autoscaler off.
+		return &model.Bounds{Max: max(min(cmp.Or(live, spec).Max, spec.Max), desired)}
 	case replacing:
 		return &model.Bounds{Max: max(min(spec.Max+r.MaxSurge, model.MaxNodes), desired)}
 	default:

@@ -27,6 +27,7 @@ func (r *Rollout) progress(ro roster, draining int, pending []driver.PendingPod)
 	stuck := slices.IndexFunc(awaited, func(n gate.Node) bool {
 		return n.State == driver.NodeFailed || !n.Created.IsZero() && r.Now.Sub(n.Created) > readyDeadline
 	})
+	last, heldForVolumes := r.heldForVolumes(ro)
 	switch {
 	case draining > 0:
 		return plan.StateDraining, left + "; " + r.History.Draining(draining)
@@ -46,6 +47,9 @@ func (r *Rollout) progress(ro roster, draining int, pending []driver.PendingPod)
 		return plan.StateRollingOut, left + "; waiting for evicted pods to start: " + podNames(pending)
 	case len(ro.leaving) == 0 && protectedNodes(ro.staying) != "":
 		return plan.StateStalled, left + "; " + protectedNodes(ro.staying)
+	case heldForVolumes:
+		return plan.StateStalled, fmt.Sprintf("%s; node %s is the pool's last in zone %s, and has volumes that cannot leave the zone; "+
+			"once their pods have another node there, cordon it", left, last.ID, last.Zone)
 	case len(ro.leaving) > 0 && r.Current.Pool.SpreadsEvenly && r.MaxSurge > 0 && len(ro.staying)+len(ro.leaving) >= r.Size+r.MaxSurge:
 		return plan.StateStalled, left + "; no new node has come to zone " + ro.leaving[0].Zone +
 			"; delete a new node of another zone in the cloud to try again, remove the zone's subnet, or raise updateStrategy.maxUnavailable"

@@ -132,29 +132,6 @@ func (r *Rollout) roster(nodes []gate.Node) roster {
 	return ro
 }
 
-// zoneFloors gives each zone of an evenly spread pool its share of the size, while nodes are being replaced.
-func (r *Rollout) zoneFloors(ro roster) map[string]int {
-	if !r.Current.Pool.SpreadsEvenly || ro.replaced == 0 {
-		return nil
-	}
-	subnets, subnetsByZone := r.Current.Live.Network.SubnetIDs, map[string]map[string]bool{}
-	for _, n := range ro.all {
-		if !n.Deleting() && slices.Contains(subnets, n.SubnetID) {
-			if subnetsByZone[n.Zone] == nil {
-				subnetsByZone[n.Zone] = map[string]bool{}
-			}
-			subnetsByZone[n.Zone][n.SubnetID] = true
-		}
-	}
-	floors := map[string]int{}
-	for zone, own := range subnetsByZone {
-		// The cloud may spread by zone or by subnet, so a zone can count only on the smaller share.
-		share := min(r.Size/len(subnetsByZone), r.Size/len(subnets)*len(own))
-		floors[zone] = max(share-r.MaxUnavailable, 0)
-	}
-	return floors
-}
-
 // maxEvicted bounds the workloads that a rollout watches at once, since their list is kept in an annotation.
 const maxEvicted = 2000
 

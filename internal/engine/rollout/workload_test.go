@@ -100,6 +100,9 @@ func TestZones(t *testing.T) {
 		{"AZoneWithFewerSubnetsHasTheSmallerShare", "o1:b o2:b n1:a n2:a n3:a n4:a n5:b", with(even(6), func(w *world) {
 			w.pool.Spec.Network.SubnetIDs, w.pool.Status.Nodes.Desired = []string{"subnet-a", "subnet-a2", "subnet-b"}, 9
 		}), "Draining; remove o1"},
+		{"AnyOtherPoolMayLeaveAZone", "o1:b n1:a n2:a n3:a", nil, "Draining; remove o1"},
+		{"ButNotItsVolumes", "o1:b:volumes n1:a n2:a n3:a", nil, "Stalled; wait"},
+		{"UntilTheirOwnerCordonsTheNode", "o1:b:volumes:cordoned n1:a n2:a n3:a", nil, "Draining; remove o1"},
 		{"AZoneWithoutStockKeepsItsNode", "o1:a n1:b n2:b n3:b", with(even(2)), "Stalled; wait"},
 	})
 }

@@ -45,6 +45,8 @@ type KubeNode struct {
 	Unschedulable bool
 	// Taints are those that keep pods off the node, but for a cordon's.
 	Taints []model.Taint
+	// HasVolumes means that disks are attached for its pods, and disks stay in their zone.
+	HasVolumes bool
 	// Protected means that someone other than the Drainer has turned scale-down off for the node.
 	Protected bool
 
