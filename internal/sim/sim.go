@@ -45,6 +45,7 @@ type Sim struct {
 
 	mu          sync.Mutex
 	world       *world.World
+	replicas    replicaSet
 	latency     time.Duration
 	interceptor func(Call) Fault
 	calls       []Call
@@ -80,7 +81,7 @@ func New(o Options) *Sim {
 // lock takes the lock and brings the world up to date. The caller defers unlock.
 func (s *Sim) lock() *world.World {
 	s.mu.Lock()
-	s.world.Advance(time.Now())
+	s.replicas.advance(s.world, time.Now())
 	return s.world
 }
 

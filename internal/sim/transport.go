@@ -107,7 +107,7 @@ func (s *Sim) answer(r world.Request, call Call, fault Fault) world.Reply {
 	svc := s.services[call.Cloud]
 	var reply world.Reply
 	if fault.reachesCloud() {
-		reply = svc.Serve(r)
+		s.replicas.serve(s.world, call, func() { reply = svc.Serve(r) })
 		call.Applied = call.Write && reply.Code == ""
 	}
 	reply = fault.distort(svc, r, reply)
