@@ -49,6 +49,8 @@ func (p typedPool) pool(clusterID string) (driver.Pool, bool) {
 		Status: model.Status{ID: p.NodePoolID, Phase: p.LifeState},
 		State:  p.state(),
 		Native: p,
+
+		DeletesInSteps: p.DeletionProtection,
 	}
 	switch p.Type {
 	case typeNative:

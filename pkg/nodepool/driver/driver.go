@@ -120,6 +120,8 @@ type Pool struct {
 	// Unmodelled names the settings that the cloud shows and the model lacks,
 	// which a successor or an import would lose. Complete may add to it.
 	Unmodelled []string
+	// DeletesInSteps means that the next Delete only prepares the deletion, such as by lifting the protection.
+	DeletesInSteps bool
 	// Revision changes with whatever a write can change that Spec and the
 	// desired count do not show. A driver that takes several writes to reach a
 	// size or to delete a pool sets it, so that the next one is not taken for a repeat.
