@@ -24,7 +24,7 @@ type serveCommand struct {
 	Latency    time.Duration `default:"0s" help:"Delay every call by this long."`
 	RateLimits bool          `help:"Enforce each cloud's rate limits."`
 	Clusters   int           `placeholder:"N" help:"Add N clusters to each cloud, numbered from 2."`
-	Kubeconfig string `placeholder:"FILE" help:"Hand out this file's API server and client certificate for every cluster, in place of a built-in one that has no pods."`
+	Kubeconfig string        `placeholder:"FILE" help:"Hand out this file's API server and client certificate for every cluster, in place of a built-in one that has no pods."`
 }
 
 // Validate is called by kong.

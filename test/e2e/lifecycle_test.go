@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/internal/engine/marks"
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
@@ -96,7 +97,8 @@ func TestChangesInTheCloudAreRepaired(t *testing.T) {
 		s.awaitReady("web", 2)
 
 		s.sim.DeletePool(id)
-		s.await("a new pool", func() error { return equal(1, len(s.sim.Pools(s.ClusterID))) })
+		// The pool is so young that a list without it might only be late.
+		s.awaitWithin(marks.SettleWindow+patience, "a new pool", func() error { return equal(1, len(s.sim.Pools(s.ClusterID))) })
 		again := s.sim.Pools(s.ClusterID)[0].ID
 		s.await("its id", func() error {
 			return equal(again, s.awaitReady("web", 2).Annotations[v1alpha1.AnnotationExternalName])

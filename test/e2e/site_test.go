@@ -200,7 +200,12 @@ func (s *site) events() []corev1.Event {
 // await fails the test unless check comes to return nil. It works during cleanup too.
 func (s *site) await(what string, check func() error) {
 	s.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	s.awaitWithin(patience, what, check)
+}
+
+func (s *site) awaitWithin(limit time.Duration, what string, check func() error) {
+	s.t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	must(s.t, s.stack.Await(ctx, s.name+": "+what, func(context.Context) error {
 		err := check()

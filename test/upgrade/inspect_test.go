@@ -3,6 +3,7 @@ package upgrade
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,9 @@ const (
 	ownerMark    = markPrefix + "owner"
 	templateMark = markPrefix + "template"
 )
+
+// traces matches the part of a record that means nothing after two minutes.
+var traces = regexp.MustCompile(`,"recent":\{("[^"]+":\{[^{}]*(\{[^{}]*(\{[^{}]*\}[^{}]*)*\})?\},?)*\}`)
 
 // stored is everything that the project keeps for itself, in the cloud and in records.
 type stored struct {
@@ -43,6 +47,9 @@ type node struct {
 
 func (s *site) stored() stored {
 	all := stored{ServerTags: s.sim.Server(s.serverID()).Tags, Records: maps.Clone(s.records)}
+	for name, record := range all.Records {
+		all.Records[name] = traces.ReplaceAllString(record, "")
+	}
 	for _, p := range s.sim.Pools(s.cloud.ClusterID) {
 		all.Pools = append(all.Pools, pool{ID: p.ID, Name: p.Name, Labels: marks(p.Labels), Tags: marks(p.Tags), Annotations: marks(s.annotations(p.ID))})
 	}

@@ -4,6 +4,7 @@ package autoscaler
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"k8s.io/utils/ptr"
 
@@ -67,6 +68,8 @@ func Decide(f *Facts) plan.Decision[model.AutoscalerStatus] {
 		return d.Doing(plan.ActionCreate, plan.StateCreating, "installing the autoscaler add-on").Then(f.Propose(step))
 	case len(d.Changes) > 0 && f.NoUpdate:
 		return d.Withholding(f.Terms.NoUpdate).In(plan.StateDrifted, "differs in "+plan.JoinFields(d.Changes)+"; "+f.Terms.NoUpdate)
+	case slices.ContainsFunc(d.Changes, f.Lagging):
+		return d.Doing(plan.ActionUpdate, plan.StateUpdating, "updating "+plan.JoinFields(d.Changes)).Then(plan.Wait)
 	case len(step.fields) > 0:
 		return d.Doing(plan.ActionUpdate, plan.StateUpdating, "updating "+plan.JoinFields(d.Changes)).Then(f.Propose(step))
 	case d.Blocked != nil:

@@ -54,6 +54,7 @@ func TestDecide(t *testing.T) {
 			d := Decide(f)
 			f.History.RecordWrite(d.Summary, plan.FieldsOf(d.Changes), f.Now)
 			f.Now = f.Now.Add(time.Minute)
+			f.ReadAt = f.Now
 		}
 	}
 	rejected := func(f *Facts) {

@@ -28,6 +28,8 @@ type Harm interface {
 type Verdict struct {
 	Permit  *Permit
 	Refusal error
+	// Wait means that the harm cannot be weighed until the reads have caught up.
+	Wait bool
 	// Warnings say what the permitted step will cost.
 	Warnings []string
 }
@@ -38,7 +40,7 @@ func (p Policy) Weigh(harm Harm) Verdict { return harm.weigh(p) }
 // Propose makes a permitted step the next one, and reports a refusal as a step that is held back.
 func (v Verdict) Propose(f *plan.Common) plan.Next {
 	if v.Permit == nil {
-		return plan.Next{Blocked: v.Refusal}
+		return plan.Next{Wait: v.Wait, Blocked: v.Refusal}
 	}
 	return f.Propose(v.Permit)
 }

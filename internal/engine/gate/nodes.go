@@ -141,7 +141,7 @@ func (r RemoveNodes) WithinBudget() (chosen []Node) {
 func (r RemoveNodes) weigh(p Policy) Verdict {
 	refusal := cmp.Or(p.checkUpdates(), CheckCluster(slices.Concat(r.Leaving, r.Staying)))
 	r.Floor = max(r.Floor, p.leastFloor())
-	r.Leaving = plan.Filter(r.WithinBudget(), func(n Node) bool {
+	r.Leaving = plan.Filter(r.onlyRepeats(p, r.WithinBudget()), func(n Node) bool {
 		return n.Pool.State == driver.PoolActive && (!n.Prepaid || !r.Replacing)
 	})
 	if len(r.Leaving) == 0 {
@@ -171,13 +171,7 @@ func (r RemoveNodes) run(ctx context.Context, g *Gate, pass *session.Pass) (bool
 	}
 	// One step makes one write, and so removes the nodes of one pool.
 	pool := *drained[0].Pool
-	var nodes []driver.Node
-	for _, n := range drained {
-		if n.In(pool) {
-			nodes = append(nodes, n.Node)
-		}
-	}
-	return true, g.pools.RemoveNodes(ctx, pool, nodes)
+	return g.sendRemoval(ctx, pass, pool, cloudNodesOf(pool, drained))
 }
 
 // drain makes one pass over the nodes and returns those that can go: nothing holds them, or their time is up.

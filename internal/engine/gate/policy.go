@@ -23,6 +23,8 @@ type Policy struct {
 
 	// The rest is for pools.
 
+	// Traces expose reads that are too old to do harm on.
+	Traces marks.Traces
 	// ProvenPoolID is a pool that is the owner's although it has lost its mark.
 	ProvenPoolID string
 	// DeletionProtection is the spec's. If it is nil, the pool's own holds.

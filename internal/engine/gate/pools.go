@@ -70,12 +70,14 @@ func (r Resize) run(ctx context.Context, g *Gate, pass *session.Pass) (bool, err
 			return false, err
 		}
 	}
-	return true, g.pools.Scale(ctx, r.Pool, r.Size)
+	return g.sendScale(ctx, pass, r.Pool, r.Size)
 }
 
 // Resize proposes to give a pool a size, if it has another.
 func (p Policy) Resize(f *plan.Common, r Resize) plan.Next {
 	switch {
+	case p.awaitsCount(r):
+		return plan.Wait
 	case r.Size.Equal(r.Pool.Size()):
 		return plan.Next{}
 	case r.Pool.State != driver.PoolActive:
@@ -165,6 +167,8 @@ func (d DeletePools) weigh(p Policy) Verdict {
 	switch err := p.CheckDeletion(d.Pools); {
 	case err != nil:
 		return Verdict{Refusal: err}
+	case p.awaitsRest(d.next()), p.Drain.On && p.MayHideNodes(d.Nodes.Value, d.Pools...):
+		return Verdict{Wait: true}
 	case d.Nodes.Known:
 		return permitUnless(cmp.Or(p.CheckPrepaid(d.ToDrain()), d.CheckNodes()), d)
 	case p.Drain.On && d.MayHaveNodes():
@@ -203,6 +207,9 @@ func (d DeleteEmptyPool) weigh(p Policy) Verdict {
 	if listed || d.Pool.Status.Nodes != (model.NodeCounts{}) || d.Pool.State != driver.PoolActive {
 		return Verdict{}
 	}
+	if p.MayHideNodes(nil, d.Pool) {
+		return Verdict{Wait: true}
+	}
 	return permitUnless(cmp.Or(p.checkOwner(d.Pool), p.checkUpdates()), d)
 }
 
@@ -219,5 +226,7 @@ func (g *Gate) deletePool(ctx context.Context, pass *session.Pass, pool driver.P
 	if err != nil || len(drained) < len(nodes) {
 		return false, err
 	}
-	return true, g.pools.Delete(ctx, pool)
+	// A pool that is shown in part may have been taken for another kind, whose call then finds nothing to delete.
+	last := !pool.DeletesInSteps && pool.State != driver.PoolPartial
+	return sendDeletion(ctx, pass, pool.Status.ID, last, func() error { return g.pools.Delete(ctx, pool) })
 }

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// SettleWindow is how long a create of unknown outcome is given to show up in
-	// the cloud's list before it is sent again. No cloud has an idempotency token
-	// for pools, so a list that lags by more can lead to a second pool.
+	// SettleWindow is how old a read may be. A create of unknown outcome is given
+	// so long to show up in the cloud's list before it is sent again. No cloud has an
+	// idempotency token for pools, so a list that lags by more can lead to a second pool.
 	SettleWindow = 2 * time.Minute
 	// AttachWindow is how long an attach is given to show up before it is reported
 	// as unconfirmed. It is never sent again.
@@ -47,6 +47,9 @@ type Record struct {
 
 	// Creating is a create or an attach that has been sent and whose result has not been seen.
 	Creating PendingCreate `json:"creating,omitzero"`
+
+	// Recent guards against reads that do not show the latest writes yet.
+	Recent Recent `json:"recent,omitempty"`
 
 	// Claim is set from just before the server is tagged until just before the attach is sent.
 	Claim Claim `json:"claim,omitzero"`

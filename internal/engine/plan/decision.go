@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nodepools/provider-nodepool/internal/engine/fields"
+	"github.com/nodepools/provider-nodepool/internal/engine/marks"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
@@ -21,6 +22,8 @@ type Decision[D any] struct {
 	Error error
 	// Differing lists the fields that differ from the spec, if they were compared.
 	Differing Fact[[]model.Field]
+	// Traces, if set, replace those among the facts.
+	Traces marks.Traces
 }
 
 // Needing asks for a fact.

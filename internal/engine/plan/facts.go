@@ -71,7 +71,12 @@ type Common struct {
 	// UnsettledFor is how long ago the last write was, or else the last plan that was Done.
 	UnsettledFor time.Duration
 	History      History
+	// Traces are those that the read of the cluster may be older than.
+	Traces marks.Traces
 }
+
+// AwaitingReads is the message of a plan whose read is known to be too old.
+const AwaitingReads = "the cloud's replies do not show its latest changes yet"
 
 // NoCluster is the error for a cluster that is gone.
 func (f *Common) NoCluster() error {

@@ -8,12 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodepools/provider-nodepool/internal/engine/marks"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
 
 const (
-	// readLag is how long a read may take to show a write.
+	// readLag is how long a write is given to show before it is repeated.
 	readLag = 10 * time.Second
 	// maxTries is how often a value is written before the cloud is taken to ignore it.
 	maxTries = 3
@@ -36,9 +37,9 @@ type History struct {
 	tries    map[model.Field]try
 
 	// last is the last step that wrote, and repeats how often in a row it was taken.
-	last    StepID
-	lastAt  time.Time
-	repeats int
+	last            StepID
+	firstAt, lastAt time.Time
+	repeats         int
 
 	// DrainBlockers is what held up the last drain.
 	DrainBlockers []string
@@ -51,9 +52,9 @@ type refusal struct {
 
 // A try is a run of accepted writes that left a field as it was.
 type try struct {
-	from  string
-	count int
-	at    time.Time
+	from      string
+	count     int
+	first, at time.Time
 }
 
 // Propose makes the step the next one, unless the cloud has just refused its
@@ -65,6 +66,8 @@ func (f *Common) Propose(step Step) Next {
 	case err != nil:
 		return Next{Blocked: err}
 	case id.What == h.last.What && id.digest == h.last.digest && since < readLag:
+		return Wait
+	case id == h.last && id.Prompt && h.repeats >= maxTries && f.mayMiss(h.firstAt):
 		return Wait
 	case id == h.last && id.Prompt && h.repeats >= maxTries && since < ignoredRetry:
 		return Next{Blocked: fmt.Errorf("%s: %w: it accepts the write and the pool stays as it is", id.What, ErrNotHonoured)}
@@ -83,8 +86,11 @@ func (f *Common) Refusal(field model.Field) error {
 // Lagging reports whether the change was just written and may yet show.
 func (f *Common) Lagging(change Change) bool {
 	t, tried := f.History.tries[change.Field]
-	return tried && t.from == change.From && f.Now.Sub(t.at) < readLag
+	return tried && t.from == change.From && (f.Now.Sub(t.at) < readLag || t.count >= maxTries && f.mayMiss(t.first))
 }
+
+// mayMiss reports whether the read may be older than a write that was made at the given time.
+func (f *Common) mayMiss(written time.Time) bool { return f.ReadAt.Sub(written) <= marks.SettleWindow }
 
 // Ignored returns an error if the cloud keeps accepting the change and reporting the old value.
 func (f *Common) Ignored(change Change) error {
@@ -139,10 +145,16 @@ func (h *History) RecordWrite(plan Summary, written []model.Field, now time.Time
 		if t.from != change.From {
 			t.count = 0
 		}
-		h.tries[change.Field] = try{from: change.From, count: t.count + 1, at: now}
+		if t.count == 0 {
+			t.first = now
+		}
+		h.tries[change.Field] = try{from: change.From, count: t.count + 1, first: t.first, at: now}
 	}
 	if id := plan.Step.ID(); id != h.last {
 		h.last, h.repeats = id, 0
+	}
+	if h.repeats == 0 {
+		h.firstAt = now
 	}
 	h.lastAt, h.repeats = now, h.repeats+1
 }

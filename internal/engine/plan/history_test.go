@@ -38,7 +38,7 @@ func then(first, second func(*History)) func(*History) {
 }
 
 func factsAfter(past func(*History), after time.Duration) *Common {
-	f := &Common{Now: start.Add(after)}
+	f := &Common{Now: start.Add(after), ReadAt: start.Add(after)}
 	past(&f.History)
 	return f
 }
@@ -58,6 +58,7 @@ func TestPropose(t *testing.T) {
 		"AnotherStepNeedNotWait":           {wrote(setOtherOS, osChange, 1), 0, setOS, goes},
 		"NorOneAfterTheWorkWasDone":        {then(wrote(setOS, osChange, 3), done), 0, setOS, goes},
 		"AWriteIsMadeThreeTimes":           {wrote(setOS, osChange, 2), 10 * time.Second, setOS, goes},
+		"ThenReadsGetTimeToCatchUp":        {wrote(setOS, osChange, 3), 2 * time.Minute, setOS, Wait},
 		"ThenItIsReported":                 {wrote(setOS, osChange, 3), 59 * time.Minute, setOS, Next{Blocked: ErrNotHonoured}},
 		"AndRetriedHourly":                 {wrote(setOS, osChange, 3), time.Hour, setOS, goes},
 		"OnlyWritesInARowCount":            {then(wrote(resize, osChange, 2), wrote(setOS, osChange, 1)), time.Minute, setOS, goes},
@@ -95,7 +96,8 @@ func TestAFieldThatStillDiffers(t *testing.T) {
 	}{
 		"LagsJustAfterAWrite":               {thrice, 9 * time.Second, true, false},
 		"IsNotIgnoredAfterTwoWrites":        {wrote(setOS, osChange, 2), time.Minute, false, false},
-		"IsIgnoredAfterThree":               {thrice, 10 * time.Second, false, true},
+		"IsIgnoredAfterThree":               {thrice, 121 * time.Second, false, true},
+		"ButNotWhileReadsMayLag":            {thrice, 2 * time.Minute, true, false},
 		"IsTriedAgainAfterAnHour":           {thrice, time.Hour, false, false},
 		"OrAfterAnEdit":                     {then(thrice, (*History).RecordEdit), time.Minute, false, false},
 		"DoesNotLagIfItsValueHasMoved":      {wrote(setOS, fromElsewhere, 3), 0, false, false},
@@ -103,7 +105,7 @@ func TestAFieldThatStillDiffers(t *testing.T) {
 		"StartsCountingAgainAtANewValue":    {then(wrote(setOS, fromElsewhere, 2), wrote(setOS, osChange, 1)), time.Minute, false, false},
 		"CountsOnlyWritesThatCarriedIt":     {wrote(fakeStep(NewStepID("tags", true)), osChange, 3), time.Minute, false, false},
 		"IsForgottenOnceItWasSeenToMatch":   {compared(Known([]model.Field{"tags"})), time.Minute, false, false},
-		"ButNotByAPlanThatComparedNoFields": {compared(Fact[[]model.Field]{}), time.Minute, false, true},
+		"ButNotByAPlanThatComparedNoFields": {compared(Fact[[]model.Field]{}), 3 * time.Minute, false, true},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {

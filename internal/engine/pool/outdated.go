@@ -68,6 +68,9 @@ func (p *planner) nextTemplate(c *comparison) (next marks.Template, wait bool, n
 	case !p.Nodes.ByPool.Known:
 		return t, false, rollout.NeedNodes
 	}
+	if p.mayHideNodes(c.Pool) {
+		return t, true, nil // A node that the mark left out would pass for a new one.
+	}
 	nodes := plan.Filter(p.Nodes.ByPool.Value[c.Pool.Status.ID], func(n driver.Node) bool { return n.State != driver.NodeDeleting })
 	if slices.ContainsFunc(nodes, func(n driver.Node) bool { return n.Created.IsZero() && n.State == driver.NodeStarting }) {
 		return t, true, nil // The mark goes by creation times, so it waits until each node has one.

@@ -93,11 +93,15 @@ func Decide(f *Facts) plan.Decision[Details] {
 		return d.Failing(f.NoCluster())
 	}
 	owned, err := f.locate()
+	if f.listLags() {
+		return newPlanner(f, owned).awaitList(d)
+	}
 	if err != nil {
 		d.Record.Taken = d.Record.Taken || owned.taken
 		return d.Failing(err)
 	}
 	p := newPlanner(f, owned)
+	d.Traces = p.traces()
 	return p.arbitrate(p.observe(d))
 }
 
@@ -125,7 +129,7 @@ func newPlanner(f *Facts, owned ownedPools) *planner {
 		p.rules = f.Rules.For(owned.pools[0].Spec)
 	}
 	p.policy = gate.Policy{
-		Request: f.Common.Request, Rules: p.rules, OwnerHash: f.OwnerHash, ProvenPoolID: owned.provenID,
+		Request: f.Common.Request, Rules: p.rules, OwnerHash: f.OwnerHash, ProvenPoolID: owned.provenID, Traces: f.Traces,
 		Drain: f.Draining(f.Spec.Drain), DeletionProtection: f.Spec.DeletionProtection, Strategy: f.Spec.UpdateStrategy, Scaling: f.Spec.Scaling,
 	}
 	return p

@@ -73,7 +73,7 @@ func TestUpdate(t *testing.T) {
 			"Refused; resize p1 to 5; holds labels; rejected by the cloud"},
 		"AWriteIsGivenTimeToShow": {func(w *world) { label(w); wrote(w, 1, time.Second) },
 			"Updating; wait"},
-		"AValueThatIsNotKeptIsReported": {func(w *world) { label(w); wrote(w, 3, time.Minute) },
+		"AValueThatIsNotKeptIsReported": {func(w *world) { label(w); wrote(w, 3, 3*time.Minute) },
 			"Refused; holds labels; not honoured by the cloud"},
 		"ARenameOntoAnotherPoolWaits": {func(w *world) { w.add("p2", "db", "other-1", 1); w.Spec.Name = "db" },
 			"Refused; holds name; conflict"},

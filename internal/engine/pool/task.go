@@ -99,7 +99,15 @@ func (k *kind) Read(ctx context.Context, pass *session.Pass) (*Facts, error) {
 	}, err
 }
 
-func (k *kind) Gather(ctx context.Context, pass *session.Pass, f *Facts, need plan.Need) (err error) {
+func (k *kind) Gather(ctx context.Context, pass *session.Pass, f *Facts, need plan.Need) error {
+	err := k.gather(ctx, pass, f, need)
+	if _, catalog := need.(needOffers); !catalog && f.mayDisagree() {
+		return session.Overtaken(err)
+	}
+	return err
+}
+
+func (k *kind) gather(ctx context.Context, pass *session.Pass, f *Facts, need plan.Need) (err error) {
 	switch need := need.(type) {
 	case needCompleted:
 		sets := func(d fields.Descriptor[model.Spec]) bool {
@@ -152,6 +160,9 @@ func (k *kind) listNodes(ctx context.Context, pass *session.Pass, f *Facts) (err
 	}
 	f.Nodes.ByPool = plan.Known(nodes)
 	pool := owned.pools[0]
+	if f.mayHideNodes(pool) {
+		return nil // A count of too few must not be remembered.
+	}
 	count := outdatedAmong(pool, nodes[pool.Status.ID])
 	k.memory(pass).outdated = outdatedCount{pool.Status.ID, pool.Spec.Labels[marks.TemplateLabel], pool.Status.Nodes, count, f.Now}
 	return nil
@@ -250,6 +261,10 @@ func (k *kind) update(ctx context.Context, pass *session.Pass, update driver.Upd
 		memory.password, memory.passwordPoolID = k.passwordMark(pass.Identity.Key, pass.Key.Hash), update.Pool.Status.ID
 	case password || slices.Contains(written, model.FieldKeyPair):
 		memory.password = ""
+	}
+	if id := update.Pool.Status.ID; err == nil && slices.Contains(written, model.FieldMarks) {
+		// The write has worked, and the next plan stores the trace or fails.
+		_ = pass.Note(ctx, id, pass.Trace(id).Marked(update.Pool.Spec.Labels).Marked(update.Target.Labels))
 	}
 	if err != nil && len(written) == 0 {
 		return update.Changed, err

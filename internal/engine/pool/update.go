@@ -87,7 +87,7 @@ func (p *planner) converge(d decision, c *comparison) decision {
 	if nodes := c.Pool.Status.Nodes; !d.Due() && (d.Record.Pending() || nodes.Ready != nodes.Desired || nodes.Total != nodes.Desired) {
 		return p.awaitNodes(d, c.Pool)
 	}
-	return d
+	return d.Then(plan.Next{Wait: p.mayHideNodes(c.Pool)})
 }
 
 func (p *planner) whyNotRolling() string {

@@ -155,7 +155,7 @@ func (r *Rollout) endUndrained(nodes []gate.Node, blocked bool) (d Decision) {
 // finish takes the mark off once all that was leaving has left.
 func (r *Rollout) finish(nodes []gate.Node) Decision {
 	going := func(pool driver.Pool) bool { return pool.State != driver.PoolActive && pool.Status.Nodes.Total == 0 }
-	if r.CreatePending || slices.ContainsFunc(nodes, gate.Node.Deleting) || slices.ContainsFunc(r.Older, going) {
+	if r.CreatePending || slices.ContainsFunc(nodes, gate.Node.Deleting) || slices.ContainsFunc(r.Older, going) || r.Policy.MayHideNodes(nodes, r.livePools()...) {
 		return Decision{Next: plan.Wait}
 	}
 	counts, set := r.Status.Nodes, r.Current.Marks.With(marks.RolloutLabel, "")

@@ -61,7 +61,9 @@ type ownerState struct {
 	// spec is the fingerprint of the spec that history was made under.
 	spec [sha256.Size]byte
 	sent Sent
-	pace pace
+	// recent is this process's copy of the record's.
+	recent marks.Recent
+	pace   pace
 }
 
 // Sent is what this process knows of an owner's creates, which a stored record may lack.
@@ -176,7 +178,7 @@ func (p *Pass) Facts(read reads.Stamp, err error) (plan.Common, error) {
 	return plan.Common{
 		Request: p.Request.Request, Rules: p.Rules, OwnerHash: p.Key.Hash, Here: p.Here, Record: p.Record,
 		Now: now, ReadAt: read.At, ClusterGone: gone, UnsettledFor: p.owner.pace.unsettledFor(now), History: p.owner.history,
-		HasDrainer: p.Request.Drainer != nil,
+		HasDrainer: p.Request.Drainer != nil, Traces: p.recall(),
 	}, nil
 }
 
@@ -225,6 +227,7 @@ func (p *Pass) SendOnce(ctx context.Context, sending marks.Record, send func(*ma
 	// An attempt is known by its time. It must differ from that of the last attempt
 	// that was not sent, or this one would be taken for unsent too.
 	sending.Creating.SentAt = max(sending.Creating.SentAt, sent.NotSent+1)
+	sending.Recent = before.Recent
 	attempt := sending.Creating
 	if err := p.Save(ctx, sending); err != nil {
 		sent.NotSent = attempt.SentAt // The record may have been stored all the same.

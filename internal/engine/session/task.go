@@ -81,7 +81,7 @@ func Within[D, E any](t Task[D], part func(*E) *D) Task[E] {
 	within := Task[E]{Request: t.Request, session: t.session, actor: t.actor}
 	within.decide = func(ctx context.Context, pass *Pass) (e plan.Decision[E]) {
 		d := t.decide(ctx, pass)
-		e.Summary, *part(&e.Details), e.Error, e.Differing = d.Summary, d.Details, d.Error, d.Differing
+		e.Summary, *part(&e.Details), e.Error, e.Differing, e.Traces = d.Summary, d.Details, d.Error, d.Differing, d.Traces
 		return e
 	}
 	if t.Advise != nil {
@@ -204,6 +204,10 @@ func (t Task[D]) planFrom(ctx context.Context, pass *Pass, freshness reads.Fresh
 		d.Step, d.Differing.Known = nil, false
 	}
 	d.Done = !d.Decided()
+	if d.Traces == nil {
+		d.Traces = pass.recall()
+	}
+	d.Record = pass.withTraces(d.Record, d.Traces)
 	pass.owner.sent.Pending = d.Record.Creating
 	pass.owner.history.RecordPlan(d.Summary, d.Differing)
 	d.Recheck = pass.recheck(d.Summary)

@@ -1,0 +1,63 @@
+package pool
+
+import (
+	"github.com/nodepools/provider-nodepool/internal/engine/marks"
+	"github.com/nodepools/provider-nodepool/internal/engine/plan"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
+)
+
+// listLags reports whether the list of pools is known to be older than something that has happened.
+func (f *Facts) listLags() bool {
+	for id, trace := range f.Traces {
+		if pool := f.Cluster.ByID[id]; pool == nil && trace.MayBeUnlisted(f.ReadAt) || pool != nil && trace.Outruns(*pool) {
+			return !f.ClusterGone
+		}
+	}
+	return false
+}
+
+// awaitList concludes nothing from a list that lags. It keeps only the status, and the record stays as it is.
+func (p *planner) awaitList(d decision) decision {
+	d = p.observe(d)
+	d.Record, d.Exists = p.Record, true
+	d.Details.Status.ID = p.Record.PoolID
+	switch {
+	case p.Intent == plan.Remove:
+		d.Ready = false
+		return d.Doing(plan.ActionDelete, plan.StateDeleting, plan.AwaitingReads).Then(plan.Wait)
+	case len(p.pools) == 0:
+		return d.Waiting(plan.StateCreating, plan.AwaitingReads)
+	}
+	return d.Doing(plan.ActionUpdate, plan.StateUpdating, plan.AwaitingReads).Then(plan.Wait)
+}
+
+// traces adds what the list proves of the owner's pools: that a new one exists, or that one is being deleted.
+func (p *planner) traces() marks.Traces {
+	traces := p.Traces
+	for i, pool := range p.pools {
+		trace := traces[pool.Status.ID]
+		if i == 0 && pool.Status.ID != p.Record.PoolID && trace.Seen == 0 && live(pool) {
+			trace.Seen = p.Now.Unix() + 1
+		}
+		if pool.State == driver.PoolDeleting && trace.Active() {
+			trace.Gone = true
+		}
+		traces = traces.With(pool.Status.ID, trace, p.Now)
+	}
+	return traces
+}
+
+// mayHideNodes reports whether the pool's nodes were listed, and may be more than that list shows.
+func (f *Facts) mayHideNodes(pool driver.Pool) bool {
+	return f.Nodes.ByPool.Known && f.Traces[pool.Status.ID].MayHideNodes(pool, f.Nodes.ByPool.Value[pool.Status.ID])
+}
+
+// mayDisagree reports whether a pool is so new, or so lately deleted, that one read may have it and the next not.
+func (f *Facts) mayDisagree() bool {
+	for _, pool := range f.Cluster.ByOwner[f.OwnerHash] {
+		if trace := f.Traces[pool.Status.ID]; f.Record.Pending() || trace.Deleting || trace.MayBeUnlisted(f.ReadAt) {
+			return true
+		}
+	}
+	return false
+}
