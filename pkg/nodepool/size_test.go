@@ -54,7 +54,7 @@ func TestAnEditDoesNotUndoAnAutoscalerThatRacesIt(t *testing.T) {
 	})
 }
 
-func TestDisjointBoundsConvergeWithNoRejectedCall(t *testing.T) {
+func TestDisjointBoundsConverge(t *testing.T) {
 	eachCloud(t, func(f *fixture) {
 		f.autoscale(5, 8)
 		f.sim.Resize(f.converge().Status.ID, 6)
@@ -64,9 +64,14 @@ func TestDisjointBoundsConvergeWithNoRejectedCall(t *testing.T) {
 			f.converge()
 			same(f, "min, max and size", []int{f.pool().Min, f.pool().Max, f.pool().Active()}, want)
 		}
+		var rejected []string
 		for _, call := range f.sim.Calls() {
-			same(f, "error of "+call.Operation, call.Code, "")
+			if call.Code != "" {
+				rejected = append(rejected, call.Operation)
+			}
 		}
+		// By rejecting the minimum alone, TKE proves that the count is below it.
+		same(f, "rejected calls", rejected, map[nodepool.Cloud][]string{nodepool.Tencent: {f.cloud.UpdateCall}}[f.cloud.Name])
 	})
 }
 

@@ -19,6 +19,13 @@ import (
 func (d *adapter) Scale(ctx context.Context, pool driver.Pool, size driver.Size) error {
 	count, bounds := pool.Status.Nodes.Desired, size.Autoscaling
 	fits := bounds == nil || bounds.Min <= count && count <= bounds.Max
+	// The autoscaler may have passed a new minimum since the count was read, and writing that minimum
+	// as the count would then remove nodes. So the bounds go first: a reply that shows them has a later count.
+	if live := pool.Spec.Scaling.Autoscaling; live != nil && bounds != nil && max(count, live.Min) < bounds.Min {
+		if err := d.setBounds(ctx, pool, bounds); !errors.Is(err, driver.ErrRejected) {
+			return err
+		}
+	}
 	switch {
 	case fits && !reflect.DeepEqual(bounds, pool.Spec.Scaling.Autoscaling):
 		return d.setBounds(ctx, pool, bounds)

@@ -184,13 +184,13 @@ func TestScale(t *testing.T) {
 			reply: reply{status: 400, body: `{"error_code":"CCE_CM.0004","message":"No scale task needed with desired node count 3"}`},
 		},
 		"BoundsKeepTheCount":      {size: within(2, 1, 12), calls: []string{put}, body: updateBody(t, `"autoscaling":{"enable":true,"minNodeCount":1,"maxNodeCount":12}`)},
-		"CountFirstUp":            {live: livePool{spec: autoscalingOn}, size: within(10, 10, 15), calls: []string{scale}, body: count("10", `"default"`)},
+		"MinimumFirstUp":          {live: livePool{spec: autoscalingOn}, size: within(10, 10, 15), calls: []string{put}},
 		"CountFirstDown":          {live: livePool{spec: autoscalingOn}, size: within(1, 0, 1), calls: []string{scale}, body: count("1", `"default"`)},
 		"AutoscalerOffFirst":      {live: livePool{spec: autoscalingOn}, size: driver.Size{Desired: 5}, calls: []string{put}, body: updateBody(t, `"autoscaling":{"priority":1}`)},
 		"GroupsFollowTheMax":      {live: spread, size: within(3, 1, 4), calls: []string{put}, body: updateBody(t, `"initialNodeCount":3,`+strings.ReplaceAll(twoTypes, `"maxNodeCount":9`, `"maxNodeCount":4`))},
-		"OutNamesEveryGroupInUse": {live: spread, size: within(5, 5, 9), calls: []string{scale}, body: count("5", `"auto-fd0481c5b33b","default"`)},
+		"OutNamesEveryGroupInUse": {live: spread, size: within(5, 1, 9), calls: []string{scale}, body: count("5", `"auto-fd0481c5b33b","default"`)},
 		"OutSparesAnUnusedDefault": {
-			live: livePool{spec: twoTypes, status: groupCounts(holding("0"), holding("1"))}, size: within(2, 2, 9), calls: []string{scale}, body: count("2", `"auto-fd0481c5b33b"`),
+			live: livePool{spec: twoTypes, status: groupCounts(holding("0"), holding("1"))}, size: within(2, 1, 9), calls: []string{scale}, body: count("2", `"auto-fd0481c5b33b"`),
 		},
 		"OutWithoutADefaultGroup": {
 			live: livePool{template: `"flavor":"","az":""`, spec: twoTypes, status: `"scaleGroupStatuses":[{"name":"auto-fd0481c5b33b"}]`},

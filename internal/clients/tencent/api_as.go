@@ -153,7 +153,7 @@ type serviceSettings struct {
 type scalingGroup struct {
 	GroupID                               string `json:"AutoScalingGroupId"`
 	AutoScalingGroupStatus, EnabledStatus string
-	DesiredCapacity                       *int
+	DesiredCapacity, MinSize              *int
 	SubnetIDs                             []string `json:"SubnetIdSet"`
 	MultiZoneSubnetPolicy, RetryPolicy    string
 	TerminationPolicySet                  []string

@@ -202,6 +202,9 @@ func (d nativePools) scale(ctx context.Context, pool driver.Pool, size driver.Si
 		}
 	}
 	if s.autoscaled && size.Autoscaling != nil && size.Desired != s.desired {
+		if taken, err := s.tryMinimum(size); taken {
+			return err
+		}
 		// TKE takes no count while the autoscaler is on. Switching it off in a write of its own
 		// would not do: the pool would read as fixed, and the next plan would switch it on again.
 		wide := model.Bounds{Min: min(s.bounds.Min, size.Desired), Max: max(s.bounds.Max, size.Desired)}

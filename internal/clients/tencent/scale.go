@@ -2,6 +2,7 @@ package tencent
 
 import (
 	"context"
+	"errors"
 
 	"k8s.io/utils/ptr"
 
@@ -16,6 +17,8 @@ type sizer struct {
 	bounds     model.Bounds
 	autoscaled bool
 	desired    int
+	// countedMin, if set, is the minimum in the reply that gave the count, which may be older than the one that gave the bounds.
+	countedMin *int
 	// setBounds also switches the autoscaler, unless autoscale is nil.
 	setBounds func(bounds model.Bounds, autoscale *bool) error
 	setCount  func(count int) error
@@ -26,6 +29,10 @@ func (s sizer) stepToward(size driver.Size) error {
 	// A fixed pool's minimum is 0, so that any node can be removed.
 	goal := ptr.Deref(size.Autoscaling, model.Bounds{Max: size.Desired})
 	wide := model.Bounds{Min: min(s.bounds.Min, goal.Min), Max: max(s.bounds.Max, goal.Max)}
+
+	if taken, err := s.tryMinimum(size); taken {
+		return err
+	}
 
 	switch {
 	case s.autoscaled && size.Autoscaling == nil:
@@ -39,6 +46,19 @@ func (s sizer) stepToward(size driver.Size) error {
 		return s.setBounds(goal, optional.Pointer(!s.autoscaled))
 	}
 	return nil
+}
+
+// tryMinimum writes a higher minimum alone. The autoscaler may have passed it since the count was read,
+// and writing it as the count would then remove nodes. Taken is false if there is no such
+// minimum, or if TKE rejects it and so proves that the count is below it.
+func (s sizer) tryMinimum(size driver.Size) (taken bool, err error) {
+	goal := ptr.Deref(size.Autoscaling, model.Bounds{})
+	isNew := min(s.bounds.Min, ptr.Deref(s.countedMin, s.bounds.Min)) < goal.Min
+	if !s.autoscaled || !isNew || s.desired >= goal.Min || goal.Min > s.bounds.Max {
+		return false, nil
+	}
+	err = s.setBounds(model.Bounds{Min: goal.Min, Max: max(s.bounds.Max, goal.Max)}, nil)
+	return !errors.Is(err, driver.ErrRejected), err
 }
 
 // remove passes on no more of the nodes than one call and the pool's minimum allow.
@@ -64,7 +84,7 @@ func firstSize(scaling model.Scaling) (model.Bounds, int) {
 func (d regularPools) sizer(ctx context.Context, pool driver.Pool) sizer {
 	live := partsOf(pool)
 	return sizer{
-		bounds: live.record.bounds(), autoscaled: live.record.autoscaled(), desired: live.desired(),
+		bounds: live.record.bounds(), autoscaled: live.record.autoscaled(), desired: live.desired(), countedMin: live.group.MinSize,
 		setBounds: func(bounds model.Bounds, autoscale *bool) error {
 			return unlessUnchanged(d.write(ctx, modifyPool, modifyPoolRequest{
 				poolRef: refOf(pool), MinNodesNum: &bounds.Min, MaxNodesNum: &bounds.Max, EnableAutoscale: autoscale, IgnoreExistedNode: true,

@@ -71,7 +71,8 @@ type Writer interface {
 // A Destroyer makes the changes that can destroy nodes. Only the engine's gate calls it.
 type Destroyer interface {
 	// Scale makes one write toward the size, in an order that the cloud
-	// accepts. It writes the count only if it differs from the pool's.
+	// accepts. It writes the count only if it differs from the pool's. An autoscaled
+	// pool gets a higher minimum before the count, unless the cloud rejects that.
 	Scale(ctx context.Context, pool Pool, size Size) error
 
 	// RemoveNodes destroys the given nodes and lowers the pool's desired count
