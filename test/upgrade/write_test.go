@@ -42,12 +42,24 @@ func TestSameInputsStoreTheSameValues(t *testing.T) {
 		dropAttachTimes(got)
 		dropAttachTimes(g.Stored)
 		dropClaimTag(t, got, g)
+		dropMadeFor(got)
 		if s.consolePoolID != "" && len(got.Pools) > 0 {
 			// Adoption has since come to protect the pool.
 			delete(got.Pools[0].Labels, "nodepool.crossplane.io/protected")
 		}
 		same(t, "stored", g.Stored, got)
 	})
+}
+
+var madeFor = regexp.MustCompile(`_n[0-9a-f]{8}$`)
+
+// dropMadeFor leaves out what a successor's template mark has since come to hold until its rollout ends.
+func dropMadeFor(in stored) {
+	for _, p := range in.Pools {
+		if mark, has := p.Labels[markPrefix+"template"]; has {
+			p.Labels[markPrefix+"template"] = madeFor.ReplaceAllString(mark, "")
+		}
+	}
 }
 
 var failureText = regexp.MustCompile(`"failure":"(\\.|[^"\\])+"`)

@@ -29,7 +29,8 @@ func TestStoredFormatsStayTheSame(t *testing.T) {
 		{OwnerMark{hash, 2}.String(), "c20ee3fb146f65e16321f613-2"},
 		{Password([]byte("key"), hash, model.Login{Password: "secret"}), "944bcf0c066a0cb9981ff807"},
 		{TemplateDigest(rules, &model.Spec{OS: "linux", Labels: model.Labels{"a": "b"}}, &model.Spec{}), "41be5fb1"},
-		{Template{"0a0b0c0d", true, "1a2b3", []Era{{"0", 1798761600}}}.String(), "0a0b0c0d_0.tqxpc0_x1a2b3"},
+		{Template{"0a0b0c0d", true, "1a2b3", []Era{{"0", 1798761600}}, ""}.String(), "0a0b0c0d_0.tqxpc0_x1a2b3"},
+		{Template{Current: "0a0b0c0d", MadeFor: "41be5fb1"}.String(), "0a0b0c0d_n41be5fb1"},
 		{Machine(model.Machine{CPU: new(4), MemoryGiB: new(8)}), "4c-8g-0gpu-amd64"},
 		{string(record), `{"object":"team-a/web","ownerID":"blue","cloud":"Tencent","region":"r","account":"1","clusterID":"c","poolID":"p","proof":"f","transferred":"t","taken":true,"creating":{"sentAt":5,"generation":2}}`},
 	} {

@@ -26,6 +26,9 @@ type Template struct {
 	// Before is a short digest of the live template when the change began.
 	Before string
 	Eras   []Era // oldest first
+	// MadeFor is the [PoolDigest] that a successor was made for, until it is known to match that spec.
+	// Closing an era drops it, so the two never have to share the mark's room.
+	MadeFor string
 }
 
 // An Era holds the nodes created after the era before it, up to and including Until.
@@ -38,11 +41,12 @@ const (
 	// UnknownDigest stands for a template that the library did not write.
 	UnknownDigest = "0"
 	changingFlag  = "x"
+	madeForFlag   = "n"
 	// maxEras keeps the mark within a label value's 63 characters.
 	maxEras = 3
 )
 
-// TemplateOf reads "digest[_digest.until]...[_xbefore]". It skips what it
+// TemplateOf reads "digest[_digest.until]...[_nmadeFor][_xbefore]". It skips what it
 // cannot read, since a doubt must not make nodes outdated.
 func TemplateOf(pool driver.Pool) Template {
 	value := pool.Spec.Labels[TemplateLabel]
@@ -56,6 +60,9 @@ func TemplateOf(pool driver.Pool) Template {
 		if until, err := strconv.ParseInt(time, 36, 64); err == nil {
 			t.Eras = append(t.Eras, Era{digest, until})
 		}
+		if madeFor, ok := strings.CutPrefix(part, madeForFlag); ok {
+			t.MadeFor = madeFor
+		}
 		if before, ok := strings.CutPrefix(part, changingFlag); ok {
 			t.Changing, t.Before = true, before
 		}
@@ -67,6 +74,9 @@ func (t Template) String() string {
 	parts := []string{t.Current}
 	for _, e := range t.Eras {
 		parts = append(parts, e.Digest+"."+strconv.FormatInt(e.Until, 36))
+	}
+	if t.MadeFor != "" {
+		parts = append(parts, madeForFlag+t.MadeFor)
 	}
 	if t.Changing {
 		parts = append(parts, changingFlag+t.Before)
@@ -118,7 +128,7 @@ func (t Template) Closed(digest string, nodes []driver.Node) Template {
 
 // Renamed gives the current template another digest. The same nodes stay outdated.
 func (t Template) Renamed(digest string) Template {
-	next := Template{Current: digest, Changing: t.Changing, Eras: slices.Clone(t.Eras)}
+	next := Template{Current: digest, Changing: t.Changing, Eras: slices.Clone(t.Eras), MadeFor: t.MadeFor}
 	for i, e := range next.Eras {
 		switch e.Digest {
 		case t.Current:
@@ -133,10 +143,23 @@ func (t Template) Renamed(digest string) Template {
 // TemplateDigest covers what a canonical spec says about how nodes are made.
 // Fields that are left out add nothing, so it survives new fields in the model.
 func TemplateDigest(rules *driver.Rules, spec, live *model.Spec) string {
+	return specDigest(spec, func(d fields.Descriptor[model.Spec]) bool {
+		return !d.NoRoll && rules.UsualReach(d.Path, spec, live) == driver.ReachNewNodes
+	})
+}
+
+// PoolDigest covers all that a canonical spec says which may take a new pool to change.
+func PoolDigest(rules *driver.Rules, spec *model.Spec) string {
+	return specDigest(spec, func(d fields.Descriptor[model.Spec]) bool {
+		return rules.Fields[d.Path].Reach != driver.ReachRunningNodes
+	})
+}
+
+func specDigest(spec *model.Spec, covers func(fields.Descriptor[model.Spec]) bool) string {
 	var parts []string
 	for _, d := range fields.Pool {
 		value := d.In(spec)
-		if !d.Control && !d.Size && !d.NoRoll && !fields.Off(value) && rules.UsualReach(d.Path, spec, live) == driver.ReachNewNodes {
+		if !d.Control && !d.Size && !fields.Off(value) && covers(d) {
 			parts = append(parts, string(d.Path)+"="+fields.JSON(value.Interface()))
 		}
 	}

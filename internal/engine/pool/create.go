@@ -71,9 +71,14 @@ func (p *planner) create(d decision) decision {
 
 // proposeCreate adds every mark that the request's spec calls for.
 func (p *planner) proposeCreate(spec model.Spec, generation int, set marks.Set) plan.Next {
+	canonical := diff.Canonical(p.rules, p.Spec)
+	template := marks.Template{Current: marks.TemplateDigest(p.rules, &canonical, &spec)}
+	if generation > 1 {
+		template.MadeFor = marks.PoolDigest(p.rules, &canonical)
+	}
 	spec.Labels = set.
 		With(model.OwnerLabel, p.ownerMark(generation)).
-		With(marks.TemplateLabel, marks.TemplateDigest(p.rules, new(diff.Canonical(p.rules, p.Spec)), &spec)).
+		With(marks.TemplateLabel, template.String()).
 		With(marks.MachineLabel, marks.Machine(p.Spec.Machine)).
 		With(marks.PasswordLabel, p.passwordMark(p.AccountKey, p.OwnerHash)).
 		On(spec.Labels)
@@ -84,6 +89,26 @@ func (p *planner) proposeCreate(spec model.Spec, generation int, set marks.Set) 
 func (c *comparison) needsSuccessor() bool {
 	changes := c.needingNewPool()
 	return len(changes) > 0 && plan.Count(changes, plan.Change.Applies) == len(changes)
+}
+
+// madeInVain returns an error if the change needs a new pool, and this pool was made for the very same spec.
+func (p *planner) madeInVain(c *comparison, change plan.Change) error {
+	madeFor := c.Template.MadeFor
+	if !change.NeedsNewPool() || madeFor == "" || madeFor != marks.PoolDigest(p.rules, new(diff.Canonical(p.rules, p.Spec))) {
+		return nil
+	}
+	return fmt.Errorf("%w: pool %s was made with %q and reports %q; put a value that it keeps in the spec",
+		plan.ErrNotHonoured, c.Pool.Status.ID, change.To, change.From)
+}
+
+// maxGenerations bounds the pools that an owner has at once.
+const maxGenerations = 5
+
+func (p *planner) checkGenerations() error {
+	if len(p.older())+1 >= maxGenerations {
+		return fmt.Errorf("the %s has %d generations of pools already, and one must empty first", p.Terms.Owner, maxGenerations)
+	}
+	return nil
 }
 
 // successor makes another pool the current one: an older one that fits the
@@ -107,7 +132,7 @@ func (p *planner) successor(c *comparison, r *rollout.Rollout) (plan.Next, plan.
 		}
 	}
 	spec := p.successorSpec(c, generation, r.MaxSurge)
-	if err := cmp.Or(p.rules.Check(spec, true).Err(), p.checkName(spec.Name), p.Refusal(plan.StepCreate)); err != nil {
+	if err := cmp.Or(p.checkGenerations(), p.rules.Check(spec, true).Err(), p.checkName(spec.Name), p.Refusal(plan.StepCreate)); err != nil {
 		return plan.Next{Blocked: fmt.Errorf("cannot make the successor pool: %w", err)}, nil
 	}
 	return p.proposeCreate(diff.Normalize(p.rules, spec, nil), generation, marks.Set{marks.RolloutLabel: size}), nil

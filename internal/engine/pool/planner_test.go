@@ -224,6 +224,22 @@ func TestSuccessor(t *testing.T) {
 	}))
 }
 
+func TestGenerationsAreCapped(t *testing.T) {
+	for older, capped := range map[string]bool{"123": false, "1234": true} {
+		d := Decide(factsOf(func(w *world) {
+			w.rolling()
+			w.markOwner("me-5")
+			w.Spec.Machine = types("large")
+			for _, generation := range older {
+				w.add("o"+string(generation), "old"+string(generation), "me-"+string(generation), 1)
+			}
+		}))
+		if _, creates := d.Step.(*createStep); creates == capped || (d.Blocked != nil) != capped {
+			t.Errorf("with %d older pools: got the step %T and the refusal %v", len(older), d.Step, d.Blocked)
+		}
+	}
+}
+
 func TestWhatTheSpecLeavesToTheCloudCarriesOverToASuccessor(t *testing.T) {
 	step, ok := Decide(factsOf(func(w *world) {
 		w.rolling()

@@ -133,7 +133,7 @@ func (p *planner) deferChanges(c *comparison, nodes int) (changes []plan.Change,
 		if change.Reach == driver.ReachRunningNodes || change.NeedsNewNodes() {
 			change.Nodes = nodes
 		}
-		err := cmp.Or(p.Refusal(change.Field), p.Ignored(change))
+		err := cmp.Or(p.Refusal(change.Field), p.Ignored(change), p.madeInVain(c, change))
 		if change.Field == model.FieldName {
 			err = cmp.Or(err, p.checkName(c.Want.Name))
 		}

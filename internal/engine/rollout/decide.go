@@ -159,8 +159,8 @@ func (r *Rollout) finish(nodes []gate.Node) Decision {
 		return Decision{Next: plan.Wait}
 	}
 	counts, set := r.Status.Nodes, r.Current.Marks.With(marks.RolloutLabel, "")
-	if template := r.Current.Template; counts.Outdated == 0 && len(template.Eras) > 0 {
-		template.Eras = nil
+	if template := r.Current.Template; counts.Outdated == 0 && (len(template.Eras) > 0 || template.MadeFor != "") {
+		template.Eras, template.MadeFor = nil, ""
 		set = set.With(marks.TemplateLabel, template.String())
 	}
 	if unmark := r.Current.Update(nil, set); unmark != nil {
