@@ -60,7 +60,7 @@ func Rules() *driver.Rules {
 	}
 	for _, r := range kinds {
 		r.Cloud, r.Kinds, r.KindField = model.Tencent, kinds, fieldType
-		r.DiskTypes, r.ResolvedTypes, r.MaxNameLength = diskTypes, 3, 63
+		r.DiskTypes, r.ResolvedTypes, r.MaxNameLength, r.NamesRepeat = diskTypes, 3, 63, true
 		r.ValidateAutoscaler, r.Attachment = validateAutoscaler, driver.AttachmentRules{Validate: validateAttachment}
 	}
 	return kinds[0]

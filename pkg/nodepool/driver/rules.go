@@ -34,6 +34,9 @@ type Rules struct {
 	// MaxNameLength bounds a pool's name.
 	MaxNameLength int
 
+	// NamesRepeat means that the cloud lets pools of one cluster share a name.
+	NamesRepeat bool
+
 	// MaxLabels, if not 0, bounds the labels in a live pool's spec, marks included.
 	MaxLabels int
 
