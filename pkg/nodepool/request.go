@@ -43,7 +43,8 @@ type Request struct {
 	// Record is the last record that Save stored.
 	Record Record
 	// Save, if set, stores a changed record. A create is sent only after Save
-	// has succeeded, so that it is not repeated after a crash.
+	// has succeeded, so that it is not repeated after a crash. Without
+	// Save a TKE pool is made empty, and grows once no twin of it is listed.
 	Save func(context.Context, Record) error
 }
 

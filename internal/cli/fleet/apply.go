@@ -169,7 +169,7 @@ func (j *job) run(ctx context.Context) error {
 
 	j.record = j.pool.Plan.Record
 	task := j.pool.task
-	task.Record, task.Approve, task.Save = j.record, j.approve, j.save
+	task.Record, task.Approve, task.Save, task.SavesInMemory = j.record, j.approve, j.save, true
 	var retried error
 	var written bool
 	_, err := task.Converge(work, func(latest Plan, err error) {

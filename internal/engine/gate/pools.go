@@ -186,8 +186,8 @@ func (d DeletePools) run(ctx context.Context, g *Gate, pass *session.Pass) (bool
 	return g.deletePool(ctx, pass, d.next(), d.ToDrain(), d.timeout)
 }
 
-// DeleteEmptyPool deletes a pool that a successor has taken over from. Deletion
-// protection does not hold for it, since the successor carries that on.
+// DeleteEmptyPool deletes a pool that a successor or a twin has taken over from.
+// Deletion protection does not hold for it, since the other pool carries that on.
 type DeleteEmptyPool struct {
 	Pool driver.Pool
 	// Nodes may include those of other pools.

@@ -63,6 +63,8 @@ type Common struct {
 	Rules      *driver.Rules
 	OwnerHash  string
 	HasDrainer bool
+	// RecordShared means that the record is stored where the next run finds it.
+	RecordShared bool
 	// Here holds only the owner and the place being looked at. Record is the record so far.
 	Here, Record marks.Record
 	// ReadAt is when the read of the cluster began, and ClusterGone means that it proved the cluster absent.

@@ -66,7 +66,7 @@ func (p *planner) create(d decision) decision {
 	if p.NoCreate {
 		return d.Doing(plan.ActionNone, plan.StateAbsent, "the pool does not exist, and "+p.Terms.NoCreate).Withholding(p.Terms.NoCreate)
 	}
-	return d.In(plan.StateCreating, "creating the pool").Then(p.proposeCreate(spec, 1, nil))
+	return d.In(plan.StateCreating, "creating the pool").Then(p.proposeCreate(p.asFirstCreated(spec), 1, nil))
 }
 
 // proposeCreate adds every mark that the request's spec calls for.

@@ -45,6 +45,7 @@ func (f *Facts) locate() (ownedPools, error) {
 		for _, pool := range slices.SortedFunc(slices.Values(marked), f.currentFirst) {
 			owned.pools = append(owned.pools, *pool)
 		}
+		electTwin(owned.pools)
 		return owned, nil
 	}
 	recorded := f.Cluster.ByID[f.Record.PoolID]

@@ -58,6 +58,9 @@ func (p *planner) update(d decision) decision {
 		})
 		return p.write(d, c.Update(plan.FieldsOf(protection), c.Marks.With(model.OwnerLabel, owner)))
 	}
+	if d = p.deleteTwin(d); d.Decided() {
+		return d
+	}
 	return p.converge(d, c)
 }
 

@@ -81,6 +81,8 @@ type Request struct {
 	Drainer func(context.Context) (driver.Drainer, error)
 	Record  marks.Record
 	Save    func(context.Context, marks.Record) error
+	// SavesInMemory means that what Save stores ends with the process.
+	SavesInMemory bool
 	// Refusal, if set, is the caller's own reason to fail the request before any call.
 	Refusal error
 }
@@ -178,7 +180,7 @@ func (p *Pass) Facts(read reads.Stamp, err error) (plan.Common, error) {
 	return plan.Common{
 		Request: p.Request.Request, Rules: p.Rules, OwnerHash: p.Key.Hash, Here: p.Here, Record: p.Record,
 		Now: now, ReadAt: read.At, ClusterGone: gone, UnsettledFor: p.owner.pace.unsettledFor(now), History: p.owner.history,
-		HasDrainer: p.Request.Drainer != nil, Traces: p.recall(),
+		HasDrainer: p.Request.Drainer != nil, RecordShared: p.Request.Save != nil && !p.Request.SavesInMemory, Traces: p.recall(),
 	}, nil
 }
 
