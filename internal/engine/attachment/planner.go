@@ -77,6 +77,10 @@ func (f *Facts) decide() decision {
 		return needing(d, needJobFailure)
 	}
 
+	if f.readsLag() {
+		return f.awaitReads(d)
+	}
+	d.Traces = f.traces()
 	switch d = f.observe(d); {
 	case f.Intent == plan.Remove:
 		return f.detach(d)

@@ -28,6 +28,8 @@ type setOptions struct {
 	live    driver.Autoscaler
 	options model.AutoscalerOptions
 	fields  []model.Field
+	// sent is the options together with those that were lately written.
+	sent model.AutoscalerOptions
 }
 
 func (s setOptions) ID() plan.StepID {
@@ -74,6 +76,8 @@ func Decide(f *Facts) plan.Decision[model.AutoscalerStatus] {
 		return d.Doing(plan.ActionUpdate, plan.StateUpdating, "updating "+plan.JoinFields(d.Changes)).Then(f.Propose(step))
 	case d.Blocked != nil:
 		return d.Stopped(plan.StateRefused, d.Blocked)
+	case f.wroteOtherwise():
+		return d.Waiting(plan.StateUpdating, plan.AwaitingReads)
 	case f.Live.State == driver.AutoscalerFailed:
 		const cure = "repair or uninstall the add-on in the console, or change an option to try again"
 		return d.Stopped(plan.StateFailed, fmt.Errorf("%w: %s; %s", driver.ErrFailed, describe(f.Live), cure))
@@ -113,6 +117,7 @@ func compare(d decision, f *Facts) (decision, setOptions) {
 		}
 		d.Changes = append(d.Changes, change)
 	}
+	step.sent = f.withRecent(step.options)
 	d.Differing = plan.Known(plan.FieldsOf(d.Changes))
 	if ptr.Deref(step.options.ScaleDown.Enabled, false) {
 		d = d.Warning("with scale-down on, the autoscaler drains and destroys idle nodes in every autoscaled pool of the cluster")

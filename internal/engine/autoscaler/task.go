@@ -46,7 +46,17 @@ func (k *kind) Read(ctx context.Context, pass *session.Pass) (*Facts, error) {
 // Gather has nothing to do, since one read gives all the facts.
 func (*kind) Gather(context.Context, *session.Pass, *Facts, plan.Need) error { return nil }
 
-func (k *kind) Execute(ctx context.Context, _ *session.Pass, step plan.Step) ([]model.Field, error) {
-	set := step.(setOptions)
-	return set.fields, k.driver.SetAutoscaler(ctx, k.spec.ClusterID, set.live, set.options)
+func (k *kind) Execute(ctx context.Context, pass *session.Pass, step plan.Step) ([]model.Field, error) {
+	set, id := step.(setOptions), k.spec.ClusterID
+	trace := pass.Trace(id)
+	reinstalls := trace.Active() && set.live.State == driver.AutoscalerMissing
+	trace.Options = set.sent
+	sent, err := pass.SendTraced(ctx, id, trace, func() error { return k.driver.SetAutoscaler(ctx, id, set.live, set.sent) })
+	switch {
+	case !sent:
+		return nil, err
+	case reinstalls:
+		return set.fields, session.Overtaken(err)
+	}
+	return set.fields, err
 }

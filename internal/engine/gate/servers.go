@@ -242,5 +242,5 @@ func (d Detach) run(ctx context.Context, g *Gate, pass *session.Pass) (bool, err
 	if drained, err := drain(ctx, pass, d.nodes(), d.timeout); err != nil || len(drained) == 0 {
 		return false, err
 	}
-	return true, g.servers.Detach(ctx, d.Spec, d.Node)
+	return sendDeletion(ctx, pass, d.Spec.ServerID, true, func() error { return g.servers.Detach(ctx, d.Spec, d.Node) })
 }

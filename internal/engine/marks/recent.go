@@ -32,6 +32,8 @@ type Trace struct {
 	// Marks are digests of the marks that the pool has had, the present ones last.
 	Marks []string `json:"marks,omitempty"`
 
+	// Tagged means that the server was seen with its owner's tag.
+	Tagged bool `json:"tagged,omitempty"`
 	// Options are the autoscaler's options that were written.
 	Options model.AutoscalerOptions `json:"options,omitzero"`
 }
