@@ -14,13 +14,17 @@ import (
 
 var lagScale = flag.Int("lagscale", 1, "multiplies the seeds of the tests whose reads lag")
 
+func lagSeeds(usual uint64) uint64 {
+	if testing.Short() {
+		return 2
+	}
+	return usual * uint64(*lagScale)
+}
+
 // eachLag runs the test on each cloud with several seeds. Half of all reads are up to two minutes old, or up to eight seconds.
 func eachLag(t *testing.T, seeds uint64, test func(*fixture, sim.Replicas)) {
 	t.Helper()
-	if testing.Short() {
-		seeds = 2
-	}
-	for seed := range seeds * uint64(*lagScale) {
+	for seed := range lagSeeds(seeds) {
 		t.Run(fmt.Sprint("Seed", seed), func(t *testing.T) {
 			t.Parallel()
 			age := []time.Duration{marks.SettleWindow, 8 * time.Second}[seed%2]
@@ -106,6 +110,21 @@ func TestAnEditNeverUndoesAGrowthThatNoReadShowsYet(t *testing.T) {
 		r.replicas(4)
 		r.settle() // Each step is checked for an undrained removal.
 		same(f, "nodes", f.pool().Active(), 4)
+	})
+}
+
+func TestARevertIsNotMetByAReadFromBeforeTheEdit(t *testing.T) {
+	eachCloud(t, func(f *fixture) {
+		f.converge()
+		f.lag(sim.Replicas{Stale: 1, MinAge: time.Minute, MaxAge: time.Minute})
+		f.spec.Labels = nodepool.Labels{"team": "web"}
+		if _, err := f.client.Apply(f.Context(), f.req); err != nil {
+			f.Fatal(err)
+		}
+		same(f, "labels after the edit", f.labels(), map[string]string{"team": "web"})
+		f.spec.Labels = nil
+		f.converge()
+		same(f, "labels after the revert", f.labels(), nil)
 	})
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/nodepools/provider-nodepool/internal/engine/fields"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
@@ -25,12 +27,15 @@ type Trace struct {
 	Deleting bool `json:"deleting,omitempty"`
 	Gone     bool `json:"gone,omitempty"`
 
-	// Count is the count that the pool was last given, less the nodes removed since.
+	// Count is the count that the pool was last given or has since been seen to reach, less the nodes removed since.
 	Count *int `json:"count,omitempty"`
 	// Removed are digests of the ids of the nodes whose removal was sent.
 	Removed []string `json:"removed,omitempty"`
 	// Marks are digests of the marks that the pool has had, the present ones last.
 	Marks []string `json:"marks,omitempty"`
+	// Replaced are digests of the values that writes have changed, and Wanted of the spec that the last was made for.
+	Replaced []string `json:"replaced,omitempty"`
+	Wanted   string   `json:"wanted,omitempty"`
 
 	// Tagged means that the server was seen with its owner's tag.
 	Tagged bool `json:"tagged,omitempty"`
@@ -40,8 +45,9 @@ type Trace struct {
 
 // These keep a record small. Each is well above what one pool's steps reach within a SettleWindow.
 const (
-	maxRemoved = 500
-	maxMarks   = 16
+	maxRemoved  = 500
+	maxReplaced = 64
+	maxMarks    = 16
 )
 
 func lapsed(at int64, readAt time.Time) bool { return readAt.After(time.Unix(at, 0).Add(SettleWindow)) }
@@ -91,6 +97,42 @@ func (t Trace) Marked(labels model.Labels) Trace {
 	return t
 }
 
+// Edited returns the trace of a pool whose settings were written toward the wanted spec.
+func (t Trace) Edited(update driver.Update, written []model.Field, wanted model.Spec) Trace {
+	from, to, replaced := valueDigests(update.Pool.Spec), valueDigests(update.Target), slices.Clone(t.Replaced)
+	for _, field := range written {
+		replaced = slices.DeleteFunc(replaced, func(d string) bool { return d == from[field] || d == to[field] })
+		if from[field] != to[field] {
+			replaced = append(replaced, from[field])
+		}
+		delete(from, field)
+	}
+	// A write of some fields settles nothing about another that the read showed with a replaced value.
+	t.Replaced, t.Wanted = last(replaced, maxReplaced), UnknownDigest
+	if !t.replacedAny(from) {
+		t.Wanted = settingsDigest(wanted)
+	}
+	return t
+}
+
+func (t Trace) replacedAny(values map[model.Field]string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(values)), func(d string) bool { return slices.Contains(t.Replaced, d) })
+}
+
+// MayHideEdit reports whether the pool is shown as it was before a write for some other spec.
+func (t Trace) MayHideEdit(pool driver.Pool, wanted model.Spec) bool {
+	return t.Wanted != "" && t.Wanted != settingsDigest(wanted) && t.replacedAny(valueDigests(pool.Spec))
+}
+
+// Counting returns the trace of a pool whose autoscaler may have taken it above the count that it was given.
+func (t Trace) Counting(pool driver.Pool) Trace {
+	// A count from before the removals is no news.
+	if count := pool.Status.Nodes.Desired; pool.Spec.Scaling.Autoscaling != nil && count > ptr.Deref(t.Count, 0)+len(t.Removed) {
+		t.Count = &count
+	}
+	return t
+}
+
 // Without returns the trace of a pool from which the nodes are being removed. A repeat changes nothing.
 func (t Trace) Without(pool driver.Pool, nodes []driver.Node) Trace {
 	count, removed := pool.Status.Nodes.Desired, slices.Clone(t.Removed)
@@ -111,6 +153,25 @@ func (t Trace) Without(pool driver.Pool, nodes []driver.Node) Trace {
 func last(items []string, n int) []string { return items[max(len(items)-n, 0):] }
 
 func nodeDigest(node driver.Node) string { return digest(sha256.New(), 4, node.ID) }
+
+// valueDigests go field by field, since the calls behind one list may be of different ages.
+func valueDigests(spec model.Spec) map[model.Field]string {
+	spec.Labels, _ = Split(spec.Labels)
+	values := map[model.Field]string{}
+	for _, d := range fields.Pool {
+		text := ""
+		if value := d.In(&spec); !fields.Off(value) {
+			text = fields.JSON(value.Interface())
+		}
+		values[d.Path] = digest(sha256.New(), 4, string(d.Path), text)
+	}
+	return values
+}
+
+func settingsDigest(spec model.Spec) string {
+	spec.Labels, _ = Split(spec.Labels)
+	return specDigest(&spec, func(fields.Descriptor[model.Spec]) bool { return true })
+}
 
 // marksDigest leaves out the tenure, which other control planes write too.
 func marksDigest(labels model.Labels) string {

@@ -1,9 +1,12 @@
 package pool
 
 import (
+	"slices"
+
 	"github.com/nodepools/provider-nodepool/internal/engine/marks"
 	"github.com/nodepools/provider-nodepool/internal/engine/plan"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
+	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
 
 // listLags reports whether the list of pools is known to be older than something that has happened.
@@ -31,7 +34,7 @@ func (p *planner) awaitList(d decision) decision {
 	return d.Doing(plan.ActionUpdate, plan.StateUpdating, plan.AwaitingReads).Then(plan.Wait)
 }
 
-// traces adds what the list proves of the owner's pools: that a new one exists, or that one is being deleted.
+// traces adds what the list proves of the owner's pools: that one exists, has grown, or is being deleted.
 func (p *planner) traces() marks.Traces {
 	traces := p.Traces
 	for i, pool := range p.pools {
@@ -39,12 +42,24 @@ func (p *planner) traces() marks.Traces {
 		if i == 0 && pool.Status.ID != p.Record.PoolID && trace.Seen == 0 && live(pool) {
 			trace.Seen = p.Now.Unix() + 1
 		}
-		if pool.State == driver.PoolDeleting && trace.Active() {
-			trace.Gone = true
+		if trace.Active() {
+			trace = trace.Counting(pool)
+			trace.Gone = trace.Gone || !live(pool)
 		}
 		traces = traces.With(pool.Status.ID, trace, p.Now)
 	}
 	return traces
+}
+
+// afterUpdate returns a pool's trace after a write that carried the given fields, and that is sure to have worked or not.
+func (r Request) afterUpdate(trace marks.Trace, update driver.Update, written []model.Field, sure bool) marks.Trace {
+	if sure && slices.Contains(written, model.FieldMarks) {
+		trace = trace.Marked(update.Pool.Spec.Labels).Marked(update.Target.Labels)
+	}
+	if slices.ContainsFunc(written, func(field model.Field) bool { return field != model.FieldMarks }) {
+		trace = trace.Edited(update, written, r.Spec)
+	}
+	return trace.Counting(update.Pool)
 }
 
 // mayHideNodes reports whether the pool's nodes were listed, and may be more than that list shows.

@@ -262,9 +262,9 @@ func (k *kind) update(ctx context.Context, pass *session.Pass, update driver.Upd
 	case password || slices.Contains(written, model.FieldKeyPair):
 		memory.password = ""
 	}
-	if id := update.Pool.Status.ID; err == nil && slices.Contains(written, model.FieldMarks) {
-		// The write has worked, and the next plan stores the trace or fails.
-		_ = pass.Note(ctx, id, pass.Trace(id).Marked(update.Pool.Spec.Labels).Marked(update.Target.Labels))
+	if id := update.Pool.Status.ID; !driver.NotApplied(err) {
+		// The write cannot be taken back, and the next plan stores the trace or fails.
+		_ = pass.Note(ctx, id, k.afterUpdate(pass.Trace(id), update, written, err == nil))
 	}
 	if err != nil && len(written) == 0 {
 		return update.Changed, err

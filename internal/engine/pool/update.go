@@ -48,6 +48,8 @@ func (p *planner) update(d decision) decision {
 	switch {
 	case p.NoUpdate:
 		return p.withholdUpdate(d)
+	case len(c.Changes) == 0 && p.Traces[pool.Status.ID].MayHideEdit(c.Pool, p.Spec):
+		return d.Doing(plan.ActionUpdate, plan.StateUpdating, plan.AwaitingReads).Then(plan.Wait)
 	case pool.State == driver.PoolBusy:
 		return d.Then(plan.Wait)
 	case p.unmarked:
