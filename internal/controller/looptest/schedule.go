@@ -108,6 +108,8 @@ type Schedule[T v1alpha1.Managed, D any] struct {
 	Check func() error
 	// Impatient says whether the user moves on before the last edit has settled.
 	Impatient func() bool
+	// ReadsLag means that a list may be older than the pool whose deletion the cloud has just taken.
+	ReadsLag bool
 	// choose returns what goes wrong at the nth call or write, out of the faults that can.
 	choose func(n int, possible []fault) fault
 

@@ -125,7 +125,7 @@ func (s *schedule) live() error {
 	if err := s.faults.Until(s.Gone); err != nil {
 		return err
 	}
-	if pools := s.ours(); len(pools) > 0 {
+	if pools := s.ours(); len(pools) > 0 && (!s.faults.ReadsLag || !pools[0].Deleting) {
 		return fmt.Errorf("pool %s outlived its object", pools[0].ID)
 	}
 	return nil
