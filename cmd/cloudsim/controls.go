@@ -85,10 +85,11 @@ func (c failNodeCommand) Run(ctx context.Context, out io.Writer) error {
 type lagCommand struct {
 	remote
 	Duration time.Duration `arg:"" help:"How long each stays unlisted, such as 30s. 0 ends the lag."`
+	Stale    float64       `placeholder:"SHARE" help:"Instead answer this share of all reads, from 0 to 1, from a state that is up to that old."`
 }
 
 func (c lagCommand) Run(ctx context.Context, out io.Writer) error {
-	message, err := c.client().Lag(ctx, c.Duration)
+	message, err := c.client().LagReads(ctx, c.Duration, c.Stale)
 	return confirm(out, message, err)
 }
 

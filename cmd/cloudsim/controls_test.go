@@ -14,6 +14,7 @@ import (
 
 	"github.com/nodepools/provider-nodepool/internal/sim"
 	"github.com/nodepools/provider-nodepool/internal/sim/control"
+	"github.com/nodepools/provider-nodepool/internal/testcloud"
 )
 
 // A running simulator has one TKE pool of two active nodes.
@@ -93,6 +94,26 @@ func TestLagHidesAttachedServers(t *testing.T) {
 	}
 }
 
+func TestLagMakesReadsStale(t *testing.T) {
+	r := startSimulator(t)
+	d := testcloud.Huawei.Driver(t, r.Sim)
+	listed := func() int {
+		pools, err := d.List(t.Context(), sim.HuaweiCluster)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return len(pools)
+	}
+	before := listed()
+	r.cloudsim("lag 1000h --stale 1")
+	r.AddPool(sim.HuaweiCluster, sim.ConsolePool{Name: "late"})
+	stale := listed()
+	r.cloudsim("lag 0")
+	if fresh := listed(); stale != before || fresh != before+1 {
+		t.Errorf("listed %d pools, then %d with the lag and %d after it; want one more only at the end", before, stale, fresh)
+	}
+}
+
 // attach calls TKE in process, since the simulator's own changes from outside never lag.
 func (r running) attach(server string) {
 	r.t.Helper()
@@ -115,6 +136,7 @@ func TestBadInputNamesItsField(t *testing.T) {
 		"sell-out":                                 `expected "<instance-type>"`,
 		"fail-node ins-9":                          `node: none has the id or name "ins-9"`,
 		"fail-node ins-00000003":                   "node: ins-00000003 is Creating, and only an Active node can fail",
+		"lag 1s --stale 2":                         "stale: 2 is not between 0 and 1",
 		"lag soon":                                 `<duration>: expected duration but got "soon"`,
 		"lag -- -1s":                               "duration: -1s is negative",
 		"upgrade tke 1.31":                         `cluster: none has the id "tke"`,

@@ -55,6 +55,7 @@ type failNodeRequest struct {
 
 type lagRequest struct {
 	Duration time.Duration `json:"duration"`
+	Stale    float64       `json:"stale,omitempty"`
 }
 
 type upgradeRequest struct {

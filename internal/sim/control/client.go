@@ -43,9 +43,14 @@ func (c Client) FailNode(ctx context.Context, node string) (string, error) {
 	return post(ctx, c, failNodePath, failNodeRequest{node})
 }
 
-// Lag keeps each new pool and attached server out of lists for d. Zero ends it.
+// Lag keeps each new pool and attached server out of lists for d. Zero ends it, and LagReads too.
 func (c Client) Lag(ctx context.Context, d time.Duration) (string, error) {
-	return post(ctx, c, lagPath, lagRequest{d})
+	return c.LagReads(ctx, d, 0)
+}
+
+// LagReads answers a share of all reads from a state that is up to d old. With a share of 0 it is Lag.
+func (c Client) LagReads(ctx context.Context, d time.Duration, share float64) (string, error) {
+	return post(ctx, c, lagPath, lagRequest{d, share})
 }
 
 // Upgrade moves a cluster's control plane to a later Kubernetes version.

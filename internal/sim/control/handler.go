@@ -101,6 +101,15 @@ func (c controls) lag(r lagRequest) (string, error) {
 	if r.Duration < 0 {
 		return "", fmt.Errorf("duration: %s is negative; 0 ends the lag", r.Duration)
 	}
+	if r.Stale < 0 || r.Stale > 1 {
+		return "", fmt.Errorf("stale: %g is not between 0 and 1", r.Stale)
+	}
+	if r.Stale > 0 && r.Duration > 0 {
+		c.sim.SetListLag(0)
+		c.sim.SetReplicas(sim.Replicas{Stale: r.Stale, MaxAge: r.Duration})
+		return fmt.Sprintf("From now on, %.0f%% of all reads are up to %s old.", 100*r.Stale, r.Duration), nil
+	}
+	c.sim.SetReplicas(sim.Replicas{})
 	c.sim.SetListLag(r.Duration)
 	if r.Duration == 0 {
 		return "From now on, lists show new pools and attached servers at once.", nil
