@@ -15,17 +15,12 @@ import (
 
 var memberStates = map[string]driver.NodeState{"running": driver.NodeRunning, "failed": driver.NodeFailed, "deleting": driver.NodeDeleting}
 
+// ClusterNodes lists the workers, since TKE's definition has no role for all nodes.
+// Obstacles keeps a master from being attached.
 func (d adapter) ClusterNodes(ctx context.Context, clusterID string) ([]driver.ClusterNode, error) {
-	list := func(role string) ([]member, error) {
-		return allPages(ctx, d.client, tke.action("DescribeClusterInstances"), func(offset int) (any, page[member]) {
-			return membersRequest{clusterID, role, offset, pageSize}, &membersReply{}
-		})
-	}
-	members, err := list("ALL")
-	if errors.Is(err, driver.ErrRejected) {
-		// TKE's definition no longer has that role. Obstacles still keeps a master from being attached.
-		members, err = list("WORKER")
-	}
+	members, err := allPages(ctx, d.client, tke.action("DescribeClusterInstances"), func(offset int) (any, page[member]) {
+		return membersRequest{clusterID, "WORKER", offset, pageSize}, &membersReply{}
+	})
 	if err := d.orAbsent(ctx, clusterID, err, len(members) == 0); err != nil {
 		return nil, err
 	}
