@@ -10,6 +10,7 @@ import (
 
 	api "github.com/nodepools/provider-nodepool/apis/platform/v1alpha1"
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/internal/optional"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
 
@@ -128,15 +129,16 @@ func holdBounds(claimed model.Bounds, placements []placement) {
 		if p.keepsMax = unproven && oldMax > upper.goal && !p.sizeIsIgnored() && !p.neverReached(); p.keepsMax {
 			ceiling = max(ceiling, oldMax)
 		}
+		initial := optional.Value(p.spec.Scaling.Autoscaling).Initial
 		switch {
 		case upper.whole:
 		case p.removed && p.spec.Scaling.Replicas != nil:
 			p.spec.Scaling = model.Scaling{Replicas: &ceiling}
 		case p.held > 0 && ceiling >= p.census.size:
 			// A pool that has handed over nothing keeps its room to grow.
-			p.spec.Scaling = autoscaled(lower.now, max(ceiling, oldMax))
+			p.spec.Scaling = model.Scaling{Autoscaling: &model.Bounds{Min: lower.now, Max: max(ceiling, oldMax), Initial: initial}}
 		default:
-			p.spec.Scaling = autoscaled(lower.now, ceiling)
+			p.spec.Scaling = model.Scaling{Autoscaling: &model.Bounds{Min: lower.now, Max: ceiling, Initial: initial}}
 		}
 	}
 }

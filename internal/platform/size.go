@@ -16,10 +16,10 @@ const suppliedAnnotation = api.Group + "/supplied"
 func divide(scaling model.Scaling, placements []placement) {
 	weights := weightsOf(placements)
 	if bounds := scaling.Autoscaling; bounds != nil {
-		mins, maxes := split(bounds.Min, weights, nil), split(bounds.Max, weights, nil)
+		mins, maxes, initials := split(bounds.Min, weights, nil), split(bounds.Max, weights, nil), split(min(bounds.Initial, bounds.Max), weights, nil)
 		for i := range placements {
 			placements[i].share = maxes[i]
-			placements[i].spec.Scaling = model.Scaling{Autoscaling: &model.Bounds{Min: mins[i], Max: maxes[i]}}
+			placements[i].spec.Scaling = model.Scaling{Autoscaling: &model.Bounds{Min: mins[i], Max: maxes[i], Initial: initials[i]}}
 		}
 		return
 	}

@@ -69,6 +69,7 @@ func TestBoundsAreExactInAnyOrder(t *testing.T) {
 		claim, descriptions := fleet(0, randomWeights(r)...)
 		want := nodepool.Bounds{Min: r.IntN(20)}
 		want.Max = want.Min + r.IntN(5)
+		want.Initial = r.IntN(want.Max + 1)
 		claim.Spec.Scaling = nodepool.Scaling{Autoscaling: &want}
 		expansion := mustExpand(t, claim, descriptions, nil)
 		var sum nodepool.Bounds
@@ -78,6 +79,7 @@ func TestBoundsAreExactInAnyOrder(t *testing.T) {
 			}
 			sum.Min += pool.Spec.ForProvider.Scaling.Autoscaling.Min
 			sum.Max += pool.Spec.ForProvider.Scaling.Autoscaling.Max
+			sum.Initial += pool.Spec.ForProvider.Scaling.Autoscaling.Initial
 		}
 		if sum != want {
 			t.Fatalf("bounds add up to %v, want %v", sum, want)

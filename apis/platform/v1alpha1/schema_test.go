@@ -16,7 +16,7 @@ import (
 const tenantFields = `
 cluster placements.cluster placements.weight
 machine.architecture machine.cpu machine.gpus machine.instanceTypes machine.memoryGiB
-scaling.autoscaling.max scaling.autoscaling.min scaling.replicas
+scaling.autoscaling.initial scaling.autoscaling.max scaling.autoscaling.min scaling.replicas
 systemDisk.sizeGiB systemDisk.type
 dataDisks.fileSystem dataDisks.mountPath dataDisks.sizeGiB dataDisks.type dataDisks.usage deletionProtection
 labels taints.effect taints.key taints.value

@@ -75,8 +75,10 @@ func refreshes(b *block, attribute string) *bool {
 func huaweiScaling(b *block, spec *model.Spec) {
 	initial, current := b.number("initial_node_count"), get[*int](b, "current_node_count")
 	if b.flag("scall_enable") {
-		b.note("initial_node_count", "not carried over: the autoscaler alone sets the size")
 		spec.Scaling.Autoscaling = &model.Bounds{Min: b.number("min_node_count"), Max: b.number("max_node_count")}
+		if initial > spec.Scaling.Autoscaling.Min {
+			spec.Scaling.Autoscaling.Initial = initial
+		}
 		spec.Huawei.ScaleDownCooldownMinutes, spec.Huawei.Priority = optional.Pointer(b.number("scale_down_cooldown_time")), optional.Pointer(b.number("priority"))
 	} else {
 		// Nodes may have been added since, or may still be on their way. The larger count removes none.

@@ -81,8 +81,8 @@ func firstOf(b *block, attribute string) string {
 func tencentScaling(b *block) model.Scaling {
 	bounds, desired := model.Bounds{Min: b.number("min_size"), Max: b.number("max_size")}, get[*int](b, "desired_capacity")
 	if ptr.Deref(get[*bool](b, "enable_auto_scale"), true) {
-		if desired != nil {
-			b.note("desired_capacity", "not carried over: the autoscaler alone sets the size")
+		if desired != nil && *desired > bounds.Min {
+			bounds.Initial = *desired
 		}
 		return model.Scaling{Autoscaling: &bounds}
 	}

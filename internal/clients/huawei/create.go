@@ -32,7 +32,7 @@ func newPool(spec model.Spec) (nodePool, error) {
 	h := spec.Huawei
 	p := poolSpec{
 		Type:             h.Type,
-		InitialNodeCount: cmp.Or(optional.Value(spec.Scaling.Replicas), optional.Value(spec.Scaling.Autoscaling).Min),
+		InitialNodeCount: cmp.Or(optional.Value(spec.Scaling.Replicas), optional.Value(spec.Scaling.Autoscaling).FirstSize()),
 		Autoscaling:      autoscalingOf(spec, autoscaling{}),
 		NodeManagement:   nodeManagement{h.ServerGroupID},
 		SecurityGroups:   spec.Network.SecurityGroupIDs,

@@ -78,7 +78,7 @@ func (s sizer) remove(ids []string, call func(ids []string) error) error {
 func firstSize(scaling model.Scaling) (model.Bounds, int) {
 	desired := ptr.Deref(scaling.Replicas, 0)
 	bounds := ptr.Deref(scaling.Autoscaling, model.Bounds{Max: desired})
-	return bounds, max(desired, bounds.Min)
+	return bounds, max(desired, bounds.FirstSize())
 }
 
 func (d regularPools) sizer(ctx context.Context, pool driver.Pool) sizer {

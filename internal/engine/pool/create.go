@@ -34,7 +34,7 @@ func (p *planner) create(d decision) decision {
 		return d.Waiting(plan.StateCreating, "a create was sent, and its pool is not listed yet")
 	}
 	spec := p.Spec
-	spec.Name = cmp.Or(spec.Name, p.Owner.Name)
+	spec.Name, spec.Scaling = cmp.Or(spec.Name, p.Owner.Name), p.firstScaling()
 	if err := cmp.Or(p.check(spec, true), p.checkName(spec.Name)); err != nil {
 		return d.Failing(err)
 	}
@@ -52,7 +52,7 @@ func (p *planner) create(d decision) decision {
 	spec = diff.Normalize(p.rules, spec, nil)
 
 	d = d.Warning(p.cloudWarnings()...)
-	size := rollout.SizeFrom(spec.Scaling, 0)
+	size := rollout.SizeFrom(spec.Scaling, p.initial)
 	d.Changes = diff.Changes(p.rules, &spec, &model.Spec{})
 	if p.sized() {
 		d.Changes = append(d.Changes, diff.SizeChanges(driver.Pool{}, size)...)

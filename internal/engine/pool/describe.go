@@ -10,7 +10,6 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/engine/gate"
 	"github.com/nodepools/provider-nodepool/internal/engine/marks"
 	"github.com/nodepools/provider-nodepool/internal/engine/plan"
-	"github.com/nodepools/provider-nodepool/internal/engine/rollout"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
@@ -22,7 +21,7 @@ func (p *planner) describe(d decision, c *comparison) decision {
 	if r.Begun {
 		d.Ready = p.ready(status, model.Scaling{Replicas: &r.Size}, r.MaxUnavailable)
 	} else {
-		size := rollout.SizeFor(p.Spec.Scaling, c.Pool)
+		size := p.sizeFor(c.Pool)
 		d.Ready, d.Changes = p.ready(status, p.Spec.Scaling, 0), slices.Concat(c.Changes, diff.SizeChanges(c.Pool, size))
 		if bounds := size.Autoscaling; bounds != nil && size.Desired > bounds.Max {
 			d = d.Warning(fmt.Sprintf("the pool was scaled to %s in the cloud, above its max of %d; "+

@@ -28,6 +28,9 @@ type Request struct {
 	Unresolved error
 	// CountUsable asks for the status's UsableNodes.
 	CountUsable bool
+
+	// initial is the spec's, which [Request.withInitialApart] has moved here.
+	initial int
 }
 
 // Details is what only a pool's plan has. nodepool.Plan explains the fields.

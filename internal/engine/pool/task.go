@@ -52,7 +52,7 @@ func NewManager(s *session.Session, reader driver.Reader, writer driver.Writer, 
 
 // Task returns the task for a request.
 func (m *Manager) Task(common session.Request, req Request) session.Task[Details] {
-	t := session.NewTask(m.session, common, &kind{m, req}, Decide)
+	t := session.NewTask(m.session, common, &kind{m, req.withInitialApart()}, Decide)
 	if req.Spec.Scaling.Autoscaling != nil {
 		t.Advise = func(ctx context.Context, s *plan.Summary, d *Details) {
 			d.Autoscaling = autoscaler.Advise(ctx, m.session, req.Spec.ClusterID, common.Terms)

@@ -25,7 +25,8 @@ func (p *planner) asFirstCreated(spec model.Spec) model.Spec {
 	if p.RecordShared || p.NoUpdate || !p.rules.NamesRepeat || !p.sized() {
 		return spec
 	}
-	if bounds := spec.Scaling.Autoscaling; bounds != nil {
+	// With its autoscaler still off, an empty pool shows any later run that it has yet to reach its initial size.
+	if bounds := spec.Scaling.Autoscaling; bounds != nil && bounds.FirstSize() == bounds.Min {
 		spec.Scaling = model.Scaling{Autoscaling: &model.Bounds{Max: bounds.Max}}
 	} else {
 		spec.Scaling = model.Scaling{Replicas: new(0)}

@@ -88,7 +88,7 @@ func (p *planner) converge(d decision, c *comparison) decision {
 	if r := p.rollout(d, c); r.Active() {
 		return p.roll(d, r)
 	}
-	d = d.Then(p.policy.Resize(&p.Common, gate.Resize{Pool: c.Pool, Size: rollout.SizeFor(p.Spec.Scaling, c.Pool)}))
+	d = d.Then(p.policy.Resize(&p.Common, gate.Resize{Pool: c.Pool, Size: p.sizeFor(c.Pool)}))
 	if nodes := c.Pool.Status.Nodes; !d.Due() && (d.Record.Pending() || nodes.Ready != nodes.Desired || nodes.Total != nodes.Desired) {
 		return p.awaitNodes(d, c.Pool)
 	}

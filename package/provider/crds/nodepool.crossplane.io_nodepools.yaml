@@ -413,14 +413,21 @@ spec:
                               description: Autoscaling lets the autoscaler use the
                                 group, within bounds.
                               properties:
+                                initial:
+                                  description: |-
+                                    Initial is the size of a new pool, or of an empty one when autoscaling is
+                                    turned on. It is brought within min and max, and has no effect afterwards.
+                                    A scale group has none.
+                                  maximum: 2000
+                                  minimum: 0
+                                  type: integer
                                 max:
                                   description: Max is the most nodes.
                                   maximum: 2000
                                   minimum: 0
                                   type: integer
                                 min:
-                                  description: Min is the fewest nodes, and a new
-                                    pool's size.
+                                  description: Min is the fewest nodes.
                                   maximum: 2000
                                   minimum: 0
                                   type: integer
@@ -457,6 +464,11 @@ spec:
                           - instanceType
                           - name
                           type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .autoscaling.initial
+                            message: is for the pool as a whole; set scaling.autoscaling.initial
+                            rule: '!has(self.autoscaling) || !has(self.autoscaling.initial)
+                              || self.autoscaling.initial == 0'
                         maxItems: 9
                         type: array
                         x-kubernetes-list-map-keys:
@@ -860,14 +872,21 @@ spec:
                         description: Autoscaling leaves the size to the cluster autoscaler,
                           within bounds.
                         properties:
+                          initial:
+                            description: |-
+                              Initial is the size of a new pool, or of an empty one when autoscaling is
+                              turned on. It is brought within min and max, and has no effect afterwards.
+                              A scale group has none.
+                            maximum: 2000
+                            minimum: 0
+                            type: integer
                           max:
                             description: Max is the most nodes.
                             maximum: 2000
                             minimum: 0
                             type: integer
                           min:
-                            description: Min is the fewest nodes, and a new pool's
-                              size.
+                            description: Min is the fewest nodes.
                             maximum: 2000
                             minimum: 0
                             type: integer

@@ -201,7 +201,7 @@ type Scaling struct {
 // +kubebuilder:object:generate=true
 // +kubebuilder:validation:XValidation:rule="self.min <= self.max",message="must not be above max",fieldPath=".min"
 type Bounds struct {
-	// Min is the fewest nodes, and a new pool's size.
+	// Min is the fewest nodes.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2000
 	Min int `json:"min"`
@@ -210,7 +210,17 @@ type Bounds struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2000
 	Max int `json:"max"`
+
+	// Initial is the size of a new pool, or of an empty one when autoscaling is
+	// turned on. It is brought within min and max, and has no effect afterwards.
+	// A scale group has none.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2000
+	Initial int `json:"initial,omitempty"`
 }
+
+// FirstSize is the number of nodes that a pool starts with.
+func (b Bounds) FirstSize() int { return min(max(b.Initial, b.Min), b.Max) }
 
 // Network places a pool's nodes.
 //

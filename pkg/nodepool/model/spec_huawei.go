@@ -103,6 +103,7 @@ type HuaweiReserved struct {
 // HuaweiScaleGroup is one more flavor and zone that the autoscaler may use.
 //
 // +kubebuilder:object:generate=true
+// +kubebuilder:validation:XValidation:rule="!has(self.autoscaling) || !has(self.autoscaling.initial) || self.autoscaling.initial == 0",message="is for the pool as a whole; set scaling.autoscaling.initial",fieldPath=".autoscaling.initial"
 type HuaweiScaleGroup struct {
 	// Name identifies the group in its pool.
 	Name ID `json:"name"`

@@ -113,6 +113,7 @@ func (v *validator) bounds(path string, b *Bounds) {
 	}
 	v.number(path+".min", &b.Min, 0, MaxNodes)
 	v.number(path+".max", &b.Max, 0, MaxNodes)
+	v.number(path+".initial", &b.Initial, 0, MaxNodes)
 	if b.Min > b.Max {
 		v.Add(path+".min", "must not be above max (%d > %d)", b.Min, b.Max)
 	}

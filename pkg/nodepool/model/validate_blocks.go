@@ -77,6 +77,9 @@ func (v *validator) huawei(h HuaweiSpec) {
 		v.required(path+".instanceType", g.InstanceType, 64)
 		v.text(path+".zone", g.Zone, 64)
 		v.bounds(path+".autoscaling", g.Autoscaling)
+		if g.Autoscaling != nil && g.Autoscaling.Initial != 0 {
+			v.Add(path+".autoscaling.initial", "is for the pool as a whole; set scaling.autoscaling.initial")
+		}
 		v.number(path+".priority", g.Priority, 0, math.MaxInt32)
 	})
 	v.text("huawei.serverGroupID", h.ServerGroupID, 64)

@@ -233,13 +233,21 @@ spec:
                     description: Autoscaling leaves the size to the cluster autoscaler,
                       within bounds.
                     properties:
+                      initial:
+                        description: |-
+                          Initial is the size of a new pool, or of an empty one when autoscaling is
+                          turned on. It is brought within min and max, and has no effect afterwards.
+                          A scale group has none.
+                        maximum: 2000
+                        minimum: 0
+                        type: integer
                       max:
                         description: Max is the most nodes.
                         maximum: 2000
                         minimum: 0
                         type: integer
                       min:
-                        description: Min is the fewest nodes, and a new pool's size.
+                        description: Min is the fewest nodes.
                         maximum: 2000
                         minimum: 0
                         type: integer
