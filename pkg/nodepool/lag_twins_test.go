@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/nodepools/provider-nodepool/internal/sim"
+	"github.com/nodepools/provider-nodepool/internal/sim/simtest"
+	"github.com/nodepools/provider-nodepool/internal/testcloud"
 )
 
 // Each call takes two seconds, so the second run starts at every point of the first one's create.
@@ -55,4 +58,47 @@ func TestAPoolThatMayNotBeUpdatedIsCreatedWithItsNodes(t *testing.T) {
 		same(f, "count", f.pool().Desired, 3)
 		f.wantWrites(1)
 	})
+}
+
+func TestOnlyATwinThatIsOfNoUseIsDeleted(t *testing.T) {
+	for name, tc := range map[string]struct {
+		protected bool
+		parked    int
+		use       func(f *fixture, twin string)
+		pools     int
+	}{
+		"Unused":       {pools: 1},
+		"Protected":    {protected: true, pools: 2},
+		"ParksServers": {parked: 2, pools: 2},
+		"HoldsAServer": {use: func(f *fixture, twin string) { f.sim.AddManualNode(twin) }, pools: 2},
+		"CountsLag": {pools: 2, use: func(f *fixture, twin string) {
+			f.lag(sim.Replicas{Stale: 1, MinAge: time.Minute, MaxAge: time.Minute, Operations: []string{"DescribeClusterNodePools", "DescribeAutoScalingGroups"}})
+			f.sim.Resize(twin, 2)
+			time.Sleep(30 * time.Second)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				f := &fixture{T: t, cloud: testcloud.Tencent, sim: simtest.New(t, sim.Options{})}
+				f.restart()
+				f = f.owner("team-a", "web")
+				f.converge()
+				first, twin := f.pool(), ""
+				if other := f.owner("team-a", "other"); tc.parked == 0 {
+					other.spec.Scaling.Replicas, other.spec.DeletionProtection = new(0), &tc.protected
+					twin = other.converge().Status.ID
+				} else {
+					twin = f.sim.AddPool(f.cloud.ClusterID, sim.ConsolePool{Name: "other", Parked: tc.parked})
+				}
+				f.sim.EditPool(twin, func(e *sim.PoolEdit) { e.Name, e.Labels = first.Name, first.Labels })
+				time.Sleep(10 * time.Minute)
+				if tc.use != nil {
+					tc.use(f, twin)
+				}
+				f.converge()
+				time.Sleep(time.Minute)
+				same(f, "pools", len(f.sim.Pools(f.cloud.ClusterID)), tc.pools)
+			})
+		})
+	}
 }

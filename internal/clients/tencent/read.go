@@ -32,6 +32,7 @@ func (n parts) pool(clusterID string) driver.Pool {
 		Spec: spec, Status: n.status(), State: n.state(), Revision: revision, Unmodelled: n.unmodelled(), Native: n,
 		SpreadsEvenly: spreadsEvenly(spec), ScaleDownDisabled: disablesScaleDown(n.record.Annotations), NoDrain: whyNoDrainIn(spec.Tencent.ScalingMode),
 		DeletesInSteps: n.record.DeletionProtection || n.record.NodeCountSummary.ManuallyAdded.Total > 0,
+		AddedServers:   n.record.NodeCountSummary.ManuallyAdded.Total,
 	}
 	if spec.Billing.Prepaid != nil {
 		pool.RemovalWarning = prepaidServersRemain + "; those that renew by themselves go on doing so"

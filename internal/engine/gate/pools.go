@@ -186,6 +186,12 @@ func (d DeletePools) run(ctx context.Context, g *Gate, pass *session.Pass) (bool
 	return g.deletePool(ctx, pass, d.next(), d.ToDrain(), d.timeout)
 }
 
+// MayDropTwin is false for a twin that may keep stopped servers, which no read
+// need show, and for one with a protection that the kept pool does not carry on.
+func (p Policy) MayDropTwin(twin, kept driver.Pool) bool {
+	return twin.NoDrain == "" && (!p.protects(twin) || p.protects(kept))
+}
+
 // DeleteEmptyPool deletes a pool that a successor or a twin has taken over from.
 // Deletion protection does not hold for it, since the other pool carries that on.
 type DeleteEmptyPool struct {

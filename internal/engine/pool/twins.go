@@ -8,6 +8,7 @@ import (
 	"github.com/nodepools/provider-nodepool/internal/engine/gate"
 	"github.com/nodepools/provider-nodepool/internal/engine/marks"
 	"github.com/nodepools/provider-nodepool/internal/engine/plan"
+	"github.com/nodepools/provider-nodepool/internal/engine/rollout"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
@@ -34,7 +35,9 @@ func (p *planner) asFirstCreated(spec model.Spec) model.Spec {
 	return diff.Normalize(p.rules, spec, nil)
 }
 
-func empty(pool driver.Pool) bool { return pool.Status.Nodes == model.NodeCounts{} }
+func empty(pool driver.Pool) bool {
+	return pool.Status.Nodes == model.NodeCounts{} && pool.AddedServers == 0
+}
 
 func sameCreate(a, b driver.Pool) bool {
 	return live(a) && live(b) && marks.OwnerOf(a) == marks.OwnerOf(b) && a.Spec.Name == b.Spec.Name
@@ -56,14 +59,26 @@ func (p *planner) deleteTwin(d decision) decision {
 	if i < 0 || !p.sized() { // A pool that counts no nodes may still run pods.
 		return d
 	}
+	if !p.Nodes.ByPool.Known {
+		return d.Needing(rollout.NeedNodes) // The counts may be older than the twin's nodes.
+	}
 	twin := p.pools[1+i]
-	next := p.policy.Weigh(gate.DeleteEmptyPool{Pool: twin}).Propose(&p.Common)
+	nodes := p.Nodes.Of([]driver.Pool{twin}, "")
+	var next plan.Next
+	if p.policy.MayDropTwin(twin, current) {
+		next = p.policy.Weigh(gate.DeleteEmptyPool{Pool: twin, Nodes: nodes}).Propose(&p.Common)
+	}
 	young := p.ReadAt.Sub(time.Unix(d.Traces[current.Status.ID].Seen, 0)) < twinGrace
-	if young && (empty(current) || twin.State != driver.PoolActive) {
+	// Once the counts show the twin's nodes, it may be the pool to keep.
+	contested := len(nodes) > 0 && d.Traces[current.Status.ID].MayBeUnlisted(p.ReadAt)
+	if young && (empty(current) || twin.State != driver.PoolActive) || contested && empty(current) {
 		next = plan.Wait
 	}
 	if !next.Busy() {
 		return d
+	}
+	if next.Step == nil {
+		return d.Doing(plan.ActionUpdate, plan.StateUpdating, "waiting to see whether pool "+twin.Status.ID+", which a second create made, stays empty").Then(next)
 	}
 	return d.Doing(plan.ActionUpdate, plan.StateUpdating, "deleting the empty pool "+twin.Status.ID+", which a second create made").Then(next)
 }

@@ -116,6 +116,8 @@ type Pool struct {
 	// ScaleDownDisabled means that the pool's settings give every Node the autoscaler's
 	// scale-down-disabled annotation, which then singles none out.
 	ScaleDownDisabled bool
+	// AddedServers counts the servers that were added to the pool by hand, if Status.Nodes leaves them out.
+	AddedServers int
 	// ProtectedNodes counts the nodes that are protected from scale-in, on a cloud that does not say which they are.
 	ProtectedNodes int
 	// Unmodelled names the settings that the cloud shows and the model lacks,
