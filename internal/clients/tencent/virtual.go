@@ -37,7 +37,7 @@ var virtualFields = func() map[model.Field]driver.Support {
 	fields := map[model.Field]driver.Support{
 		fieldType:                     typeSupport,
 		model.FieldName:               {Name: "Name", Reach: poolOnly},
-		model.FieldSubnets:            {Name: "SubnetIds", Reach: poolOnly, Unordered: true, Note: "Each gets a virtual node, and belongs to one virtual pool. Removing one needs a new pool."},
+		model.FieldSubnets:            {Name: "SubnetIds", Reach: poolOnly, Unordered: true, Accumulates: true, Note: "Each gets a virtual node, and belongs to one virtual pool. Removing one needs a new pool."},
 		fieldSecurityGroups:           {Name: "SecurityGroupIds", Reach: poolOnly, Note: "A new pool needs at least one. They are the pods' security groups."},
 		model.FieldLabels:             {Name: "Labels", Reach: runningNodes},
 		model.FieldTaints:             {Name: "Taints", Reach: runningNodes},

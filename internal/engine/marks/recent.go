@@ -119,6 +119,11 @@ func (t Trace) replacedAny(values map[model.Field]string) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(values)), func(d string) bool { return slices.Contains(t.Replaced, d) })
 }
 
+// ShowsReplaced reports whether the pool is shown with a value of the field that has been written over.
+func (t Trace) ShowsReplaced(pool driver.Pool, field model.Field) bool {
+	return slices.Contains(t.Replaced, valueDigests(pool.Spec)[field])
+}
+
 // MayHideEdit reports whether the pool is shown as it was before a write for some other spec.
 func (t Trace) MayHideEdit(pool driver.Pool, wanted model.Spec) bool {
 	return t.Wanted != "" && t.Wanted != settingsDigest(wanted) && t.replacedAny(valueDigests(pool.Spec))

@@ -67,6 +67,13 @@ func (f *Facts) mayHideNodes(pool driver.Pool) bool {
 	return f.Nodes.ByPool.Known && f.Traces[pool.Status.ID].MayHideNodes(pool, f.Nodes.ByPool.Value[pool.Status.ID])
 }
 
+// mayAddTwice reports whether a change may have been written already, and would add something again.
+func (p *planner) mayAddTwice(pool driver.Pool, changes []plan.Change) bool {
+	return slices.ContainsFunc(changes, func(change plan.Change) bool {
+		return p.rules.Fields[change.Field].Accumulates && p.Traces[pool.Status.ID].ShowsReplaced(pool, change.Field)
+	})
+}
+
 // mayDisagree reports whether a pool is so new, or so lately deleted, that one read may have it and the next not.
 func (f *Facts) mayDisagree() bool {
 	for _, pool := range f.Cluster.ByOwner[f.OwnerHash] {

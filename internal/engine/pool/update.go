@@ -180,7 +180,7 @@ func (p *planner) withholdUpdate(d decision) decision {
 // writeFields plans the next write of anything but the size, with the marks that go with it.
 func (p *planner) writeFields(d decision, c *comparison) decision {
 	changes := plan.Filter(c.Changes, func(change plan.Change) bool { return change.Applies() && !change.NeedsNewPool() })
-	if slices.ContainsFunc(changes, p.Lagging) {
+	if slices.ContainsFunc(changes, p.Lagging) || p.mayAddTwice(c.Pool, changes) {
 		return d.Then(plan.Wait)
 	}
 	changed, set := plan.FieldsOf(changes), c.Marks

@@ -92,6 +92,9 @@ type Support struct {
 	WriteOnly bool
 	// PerPool marks a field that only [Reader.Complete] reads.
 	PerPool bool
+	// Accumulates marks a field whose write adds something each time that it is sent.
+	// It is not written from a read that may be older than the last such write.
+	Accumulates bool
 	// NarrowsOffers marks a field of the cloud's block on which [Reader.Offers] depends.
 	NarrowsOffers bool
 	// ResetBy is a field whose change makes this one's live value meaningless.
