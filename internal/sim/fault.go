@@ -46,6 +46,9 @@ type Fault struct {
 	Code    string
 	Status  int
 	Message string
+	// Member is the path, as [Members] spells it, of what DropMember and its like change.
+	// Row, if set, spares the rows of a listing whose JSON does not hold this text.
+	Member, Row string
 }
 
 // Intercept has decide choose a fault for each call; nil removes it. It runs before the call
@@ -70,7 +73,7 @@ func Once(operation string, f Fault) func(Call) Fault {
 }
 
 func (f Fault) reachesCloud() bool {
-	return f.Kind == "" || f.Kind == ServerErrorAfter || f.Kind == TruncatedBody || f.Kind == LoseReply
+	return f.Kind == "" || f.Kind == ServerErrorAfter || f.Kind == TruncatedBody || f.Kind == LoseReply || f.changesMember()
 }
 
 func (f Fault) breaksConnection() bool {
@@ -88,6 +91,8 @@ func (f Fault) distort(svc world.Service, r world.Request, reply world.Reply) wo
 	case TruncatedBody:
 		reply.Body = reply.Body[:len(reply.Body)/2]
 		return reply
+	case DropMember, NullMember, RetypeMember, NewMemberValue:
+		return f.changeMember(reply)
 	case HTMLPage:
 		return world.Reply{
 			Status: cmp.Or(f.Status, http.StatusBadGateway),
