@@ -107,6 +107,9 @@ type Pool struct {
 	// cloud's block; the engine fills in the rest.
 	Status model.Status
 	State  PoolState
+	// LabelsUnknown means that the cloud did not show the labels whole, so the pool
+	// may have marks that Spec lacks. If they may simply be empty, the pool is not PoolPartial.
+	LabelsUnknown bool
 	// NoDrain, if set, is why the pool's nodes cannot be drained and removed one by one.
 	NoDrain string
 	// RemovalWarning, if set, is what a plan that scales the pool in must say of the nodes that go.
@@ -148,8 +151,8 @@ const (
 	PoolActive PoolState = iota
 	// PoolBusy is in a transition during which the cloud refuses writes.
 	PoolBusy
-	// PoolPartial could not be read whole, so only its name, labels and size
-	// can be trusted. If that is no passing state, Status.Shortage says why.
+	// PoolPartial could not be read whole, so only its id and, unless
+	// LabelsUnknown, its labels can be trusted. If that is no passing state, Status.Shortage says why.
 	PoolPartial
 	// PoolDeleting is on its way out. A pool whose deletion failed is PoolActive.
 	PoolDeleting
