@@ -3,6 +3,7 @@ package attachment
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/nodepools/provider-nodepool/internal/engine/fields"
 	"github.com/nodepools/provider-nodepool/internal/engine/gate"
@@ -56,6 +57,8 @@ func (k *kind) Read(ctx context.Context, pass *session.Pass) (*Facts, error) {
 	if node, member := nodes.ByServer[k.Spec.ServerID]; member && err == nil {
 		f.Node = &node
 		k.gate.AttachEnded(k.Spec.ServerID)
+	} else if err == nil && nodes.Anonymous && f.Intent == plan.Remove {
+		err = fmt.Errorf("%w: the cloud does not name the server of every node, so this one may still be in the cluster", driver.ErrBusy)
 	}
 	// This process may know better than the stored record whether an attach was sent.
 	record, sent := &f.Record, pass.Sent()

@@ -139,9 +139,11 @@ func (d DeletePools) ToDrain() []Node {
 	return plan.Filter(d.Nodes.Value, func(n Node) bool { return !n.Deleting() })
 }
 
-// MayHaveNodes goes by the orders too, since a count of existing nodes may lag.
+// MayHaveNodes goes by the orders too, since a count of existing nodes may lag. A partial pool's counts prove nothing.
 func (d DeletePools) MayHaveNodes() bool {
-	return slices.ContainsFunc(d.Pools, func(pool driver.Pool) bool { return pool.Status.Nodes != model.NodeCounts{} })
+	return slices.ContainsFunc(d.Pools, func(pool driver.Pool) bool {
+		return pool.Status.Nodes != model.NodeCounts{} || pool.State == driver.PoolPartial
+	})
 }
 
 // CheckNodes fails if the nodes cannot be trusted to be all that would be destroyed.

@@ -40,6 +40,9 @@ func live(pool driver.Pool) bool { return pool.State != driver.PoolDeleting }
 // locate finds the owner's pools, or the one pool that it may take on. With
 // neither it returns nothing, or an error if a create would be wrong.
 func (f *Facts) locate() (ownedPools, error) {
+	if err := f.checkLabelsKnown(); err != nil {
+		return ownedPools{}, err
+	}
 	if marked := f.Cluster.ByOwner[f.OwnerHash]; len(marked) > 0 {
 		var owned ownedPools
 		for _, pool := range slices.SortedFunc(slices.Values(marked), f.currentFirst) {

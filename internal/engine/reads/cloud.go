@@ -122,15 +122,18 @@ func (c *Cloud) Pools(ctx context.Context, clusterID string, f Freshness) (PoolL
 type NodeList struct {
 	ByServer map[string]driver.ClusterNode
 	ByPool   map[string][]driver.Node
+	// Anonymous means that a node which may be running does not name its server, and so may be any.
+	Anonymous bool
 }
 
 // ClusterNodes lists a cluster's nodes. The driver must be a [driver.NodeLister].
 func (c *Cloud) ClusterNodes(ctx context.Context, clusterID string, f Freshness) (NodeList, Stamp, error) {
 	return c.nodes.Get(ctx, clusterID, f, func() (NodeList, error) {
 		nodes, err := c.driver.(driver.NodeLister).ClusterNodes(ctx, clusterID)
-		list := NodeList{make(map[string]driver.ClusterNode, len(nodes)), map[string][]driver.Node{}}
+		list := NodeList{ByServer: make(map[string]driver.ClusterNode, len(nodes)), ByPool: map[string][]driver.Node{}}
 		for _, node := range nodes {
 			list.ByServer[node.ServerID] = node
+			list.Anonymous = list.Anonymous || node.ServerID == "" && (node.State == driver.NodeRunning || node.Phase == "")
 			list.ByPool[node.PoolID] = append(list.ByPool[node.PoolID], node.Node)
 		}
 		return list, err
