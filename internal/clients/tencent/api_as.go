@@ -99,6 +99,7 @@ type launchConfiguration struct {
 	InstanceTypes             []string
 	launchSettings
 	otherLaunchSettings
+	flaw string
 }
 
 func (l launchConfiguration) id() string { return l.LaunchConfigurationID }
@@ -161,6 +162,7 @@ type scalingGroup struct {
 	InServiceInstanceCount                *int
 	ServiceSettings                       serviceSettings
 	otherGroupSettings
+	flaw string
 }
 
 func (g scalingGroup) id() string { return g.GroupID }
@@ -206,6 +208,8 @@ type groupInstance struct {
 	LifeCycleState, CreationType, AddTime string
 	Zone                                  string
 	ProtectedFromScaleIn                  bool
+	// protectionUnknown makes the node count as protected.
+	protectionUnknown bool
 }
 
 func (i groupInstance) id() string { return i.InstanceID }

@@ -63,6 +63,10 @@ type poolRecord struct {
 	DockerGraphPath                string
 	Unschedulable, DesiredPodNum   int
 	DeletionProtection             bool
+
+	// flaw is the path of a member that is missing or has the wrong type.
+	flaw          string
+	labelsUnknown bool
 }
 
 func (p poolRecord) id() string { return p.NodePoolID }

@@ -5,8 +5,9 @@ package tencent
 
 // The types of pool that have no scaling group, as the API names them.
 const (
-	typeNative  = "Native"
-	typeVirtual = "Super"
+	typeNative   = "Native"
+	typeVirtual  = "Super"
+	typeExternal = "External"
 )
 
 // typedPool is a pool of any type. Only the member of that type is set.
@@ -19,6 +20,10 @@ type typedPool struct {
 	DeletionProtection, Unschedulable bool
 	Native                            *nativeSettings
 	Super                             *placement
+	Regular, External                 *struct{}
+
+	flaw          string
+	labelsUnknown bool
 }
 
 func (p typedPool) id() string { return p.NodePoolID }
@@ -185,6 +190,8 @@ type machine struct {
 		SubnetID                                      string `json:"SubnetId"`
 		IsProtectedFromScaleIn                        bool
 	}
+	// protectionUnknown makes the node count as protected.
+	protectionUnknown bool
 }
 
 func (m machine) id() string { return m.Name }

@@ -45,6 +45,10 @@ func (d adapter) Server(ctx context.Context, id string) (driver.Server, error) {
 		return driver.Server{}, err
 	}
 	found := optional.First(reply.InstanceSet.items)
+	if found.tagsUnknown {
+		// It would pass for a server that was never attached.
+		return driver.Server{}, &driver.CloudError{Kind: driver.ErrOutcomeUnknown, Operation: "DescribeInstances", Message: "the reply does not show the server's tags"}
+	}
 	return driver.Server{Exists: found.InstanceID == id, Tags: readTags(found.Tags), Native: found}, nil
 }
 

@@ -3,9 +3,12 @@ package tencent
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"reflect"
 
 	"k8s.io/utils/ptr"
 
+	"github.com/nodepools/provider-nodepool/internal/clients/wire"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/model"
 )
@@ -32,7 +35,22 @@ type groupOption struct {
 
 type groupOptionReply struct {
 	outcome
-	ClusterAsGroupOption groupOption
+	ClusterAsGroupOption liveOption
+}
+
+// liveOption is incomplete if it lacks a member, which a write could then not send back.
+type liveOption struct {
+	groupOption
+	complete bool
+}
+
+func (o *liveOption) UnmarshalJSON(data []byte) error {
+	var required []string
+	for field := range reflect.TypeFor[groupOption]().Fields() {
+		required = append(required, field.Name+"?")
+	}
+	o.complete = string(data) == "null" || wire.Missing(data, required...) == ""
+	return json.Unmarshal(data, &o.groupOption)
 }
 
 type groupOptionRequest struct {
@@ -51,7 +69,7 @@ func validateAutoscaler(spec model.AutoscalerSpec) model.Faults {
 func (d adapter) Autoscaler(ctx context.Context, clusterID string) (driver.Autoscaler, error) {
 	var reply groupOptionReply
 	err := d.call(ctx, tke.action("DescribeClusterAsGroupOption"), poolsRequest{clusterID}, &reply)
-	o := reply.ClusterAsGroupOption
+	o := reply.ClusterAsGroupOption.groupOption
 	if err := d.orAbsent(ctx, clusterID, err, o == groupOption{}); err != nil {
 		return driver.Autoscaler{}, err
 	}
@@ -66,12 +84,15 @@ func (d adapter) Autoscaler(ctx context.Context, clusterID string) (driver.Autos
 			OKUnreadyNodes: o.OkTotalUnreadyCount, MaxUnreadyPercent: o.MaxTotalUnreadyPercentage,
 			UnreadyMinutes: o.ScaleDownUnreadyTime, UnregisteredMinutes: o.UnregisteredNodeRemovalTime,
 		},
-	}, Native: o}, nil
+	}, Native: reply.ClusterAsGroupOption}, nil
 }
 
 // SetAutoscaler sends every member back, since TKE does not promise to keep those left out.
 func (d adapter) SetAutoscaler(ctx context.Context, clusterID string, live driver.Autoscaler, options model.AutoscalerOptions) error {
-	o, _ := live.Native.(groupOption)
+	o, read := live.Native.(liveOption)
+	if read && !o.complete {
+		return &driver.CloudError{Kind: driver.ErrBusy, Operation: "DescribeClusterAsGroupOption", Message: "the reply lacks an option, which a write might reset"}
+	}
 	down, t := options.ScaleDown, options.Tencent
 	return d.write(ctx, tke.action("ModifyClusterAsGroupOptionAttribute"), groupOptionRequest{clusterID, groupOption{
 		IsScaleDownEnabled:            cmp.Or(down.Enabled, o.IsScaleDownEnabled),

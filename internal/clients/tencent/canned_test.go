@@ -140,16 +140,24 @@ func members(usual, replaced string) string { return strings.Trim(usual+","+repl
 
 func object(usual, replaced string) string { return "{" + members(usual, replaced) + "}" }
 
+const (
+	usualRecord = `"NodePoolId":"np-1","Name":"web","LifeState":"normal",
+		"AutoscalingGroupId":"asg-1","LaunchConfigurationId":"asc-1","AutoscalingGroupStatus":"disabled",
+		"MinNodesNum":0,"MaxNodesNum":2,"DesiredNodesNum":2,"NodeCountSummary":{"AutoscalingAdded":{"Normal":2,"Total":2}},
+		"NodePoolOs":"tlinux3.1x86_64","RuntimeConfig":{"RuntimeType":"containerd","RuntimeVersion":"1.6.x"},
+		"Labels":[],"DataDisks":null,"DesiredPodNum":0,"DockerGraphPath":""`
+	usualGroup  = `"AutoScalingGroupId":"asg-1","SubnetIdSet":["subnet-1"]`
+	usualLaunch = `"LaunchConfigurationId":"asc-1",
+		"InstanceTypes":["S5.LARGE8"],"SystemDisk":{"DiskType":"CLOUD_SSD","DiskSize":50},
+		"InstanceChargeType":"POSTPAID_BY_HOUR","DataDisks":null`
+)
+
 func (s stored) replies() replies {
 	return replies{
-		"DescribeClusters": {oneCluster},
-		"DescribeClusterNodePools": {set("NodePoolSet", object(`"NodePoolId":"np-1","Name":"web","LifeState":"normal",
-			"AutoscalingGroupId":"asg-1","LaunchConfigurationId":"asc-1","AutoscalingGroupStatus":"disabled",
-			"MinNodesNum":0,"MaxNodesNum":2,"DesiredNodesNum":2,"NodeCountSummary":{"AutoscalingAdded":{"Normal":2,"Total":2}},
-			"NodePoolOs":"tlinux3.1x86_64","RuntimeConfig":{"RuntimeType":"containerd","RuntimeVersion":"1.6.x"}`, s.record))},
-		"DescribeAutoScalingGroups": {set("AutoScalingGroupSet", object(`"AutoScalingGroupId":"asg-1","SubnetIdSet":["subnet-1"]`, s.group))},
-		"DescribeLaunchConfigurations": {set("LaunchConfigurationSet", object(`"LaunchConfigurationId":"asc-1",
-			"InstanceTypes":["S5.LARGE8"],"SystemDisk":{"DiskType":"CLOUD_SSD","DiskSize":50}`, s.launch))},
+		"DescribeClusters":             {oneCluster},
+		"DescribeClusterNodePools":     {set("NodePoolSet", object(usualRecord, s.record))},
+		"DescribeAutoScalingGroups":    {set("AutoScalingGroupSet", object(usualGroup, s.group))},
+		"DescribeLaunchConfigurations": {set("LaunchConfigurationSet", object(usualLaunch, s.launch))},
 		"DescribeSupportedRuntime": {`"OptionalRuntimes":[{"RuntimeType":"docker","DefaultVersion":"1.7.1"},
 			{"RuntimeType":"containerd","DefaultVersion":"1.6.9","RuntimeVersions":["1.6.2","1.6.9","1.7.28"]}]`},
 		"DescribeAutoScalingGroupLastActivities": {`"ActivitySet":[]`},

@@ -65,7 +65,7 @@ func partIDs(records []poolRecord) (groupIDs, launchIDs []string) {
 // regular tells regular pools from native and virtual ones, which have no
 // scaling group. Nor may a new regular pool, and a marked one must never look absent.
 func (p poolRecord) regular() bool {
-	return p.GroupID != "" || p.LaunchConfigurationID != "" || p.LifeState == "creating" ||
+	return p.GroupID != "" || p.LaunchConfigurationID != "" || p.LifeState == "creating" || p.labelsUnknown ||
 		slices.ContainsFunc(p.Labels, func(l namedValue) bool { return l.Name == model.OwnerLabel })
 }
 
@@ -81,7 +81,11 @@ func (d adapter) records(ctx context.Context, clusterID string, onListed func([]
 	if err := d.orAbsent(ctx, clusterID, err, len(reply.NodePoolSet.items)+len(others) == 0); err != nil {
 		return nil, nil, err
 	}
-	others = slices.DeleteFunc(others, func(p typedPool) bool { return p.Type == string(model.TencentRegular) })
+	compareLabels(reply.NodePoolSet.items, others)
+	others = slices.DeleteFunc(others, func(p typedPool) bool {
+		hasGroup := func(r poolRecord) bool { return r.id() == p.id() && r.GroupID != "" }
+		return p.Type == string(model.TencentRegular) || slices.ContainsFunc(reply.NodePoolSet.items, hasGroup)
+	})
 	otherIDs := idsOf(others)
 	regular = slices.DeleteFunc(reply.NodePoolSet.items, func(p poolRecord) bool { return !p.regular() || slices.Contains(otherIDs, p.id()) })
 	return regular, others, nil

@@ -19,13 +19,14 @@ func TestListReadsAPool(t *testing.T) {
 			"Taints":[{"Key":"z","Effect":"NoSchedule"},{"Key":"a","Effect":"NoExecute"}],"ExtraArgs":{"Kubelet":["a=b=c","--bare"]},
 			"GPUArgs":{"Driver":{"Name":"","Version":""},"MIGEnable":false},
 			"NodeCountSummary":{"AutoscalingAdded":{"Normal":3,"Total":3},"ManuallyAdded":{"Joining":1,"Total":1}},
-			"DataDisks":[{"DiskType":"CLOUD_SSD","AutoFormatAndMount":true,"MountTarget":"/data/"},{"DiskType":"CLOUD_SSD","DiskSize":30},
+			"DataDisks":[{"DiskType":"CLOUD_SSD","DiskSize":0,"AutoFormatAndMount":true,"MountTarget":"/data/"},{"DiskType":"CLOUD_SSD","DiskSize":30,"MountTarget":""},
 				{"DiskType":"CLOUD_SSD","DiskSize":10,"FileSystem":"xfs","AutoFormatAndMount":true,"MountTarget":"/var/lib/containerd"}]`,
 		group: `"DesiredCapacity":3,"RetryPolicy":"NO_RETRY","TerminationPolicySet":["NEWEST_INSTANCE"]`,
 		launch: `"LoginSettings":{"KeyIds":[]},"InstanceChargeType":"POSTPAID_BY_HOUR","InstanceChargePrepaid":{"Period":0},
 			"InternetAccessible":{"InternetMaxBandwidthOut":5,"PublicIpAssigned":false},"HostNameSettings":{"HostName":null},
 			"InstanceNameSettings":{"InstanceName":"web"},"EnhancedService":{"MonitorService":{"Enabled":false}},
-			"DataDisks":[{"DiskSize":0},{"DiskSize":10,"DeleteWithInstance":true},{"DiskType":"CLOUD_SSD","DiskSize":20},{"DiskSize":30}]`,
+			"DataDisks":[{"DiskType":null,"DiskSize":0},{"DiskType":null,"DiskSize":10,"DeleteWithInstance":true},
+				{"DiskType":"CLOUD_SSD","DiskSize":20},{"DiskType":null,"DiskSize":30}]`,
 	}.read(t)
 	same(t, "spec", specOf(t, `"clusterID":"cls-1","name":"web","machine":{"instanceTypes":["S5.LARGE8"]},"scaling":{"autoscaling":{"min":1,"max":5}},
 		"network":{"subnetIDs":["subnet-1"]},"imageID":"img-1","runtime":{"name":"containerd","version":"1.6.x"},
@@ -101,12 +102,12 @@ func TestListStatesAndShortages(t *testing.T) {
 
 func TestListBatchesItsReads(t *testing.T) {
 	each(t, map[string]struct{ pools, calls int }{"Hundred": {100, 4}, "MoreThanAPage": {250, 8}}, func(t *testing.T, tc struct{ pools, calls int }) {
-		records := []string{`{"NodePoolId":"np-native","LifeState":"normal"}`}
+		records := []string{`{"NodePoolId":"np-native","LifeState":"normal","Labels":[]}`}
 		var groups, launches []string
 		for i := range tc.pools {
-			records = append(records, fmt.Sprintf(`{"NodePoolId":"np-%d","AutoscalingGroupId":"asg-%[1]d","LaunchConfigurationId":"asc-%[1]d"}`, i))
-			groups = append(groups, fmt.Sprintf(`{"AutoScalingGroupId":"asg-%d"}`, i))
-			launches = append(launches, fmt.Sprintf(`{"LaunchConfigurationId":"asc-%d"}`, i))
+			records = append(records, object(usualRecord, fmt.Sprintf(`"NodePoolId":"np-%d","AutoscalingGroupId":"asg-%[1]d","LaunchConfigurationId":"asc-%[1]d"`, i)))
+			groups = append(groups, object(usualGroup, fmt.Sprintf(`"AutoScalingGroupId":"asg-%d"`, i)))
+			launches = append(launches, object(usualLaunch, fmt.Sprintf(`"LaunchConfigurationId":"asc-%d"`, i)))
 		}
 		r := replies{"DescribeClusterNodePools": {set("NodePoolSet", records...)}}
 		for action, all := range map[string][]string{"AutoScalingGroup": groups, "LaunchConfiguration": launches} {
@@ -147,7 +148,7 @@ func TestAbsenceMustBeProved(t *testing.T) {
 		"NoCount":                   {`"NodePoolSet":[]`, oneCluster, nodepool.ErrOutcomeUnknown},
 		"ShortList":                 {`"NodePoolSet":[],"TotalCount":1`, oneCluster, nodepool.ErrOutcomeUnknown},
 		"PoolWithoutID":             {set("NodePoolSet", `null`), oneCluster, nodepool.ErrOutcomeUnknown},
-		"WrongType":                 {set("NodePoolSet", `{"NodePoolId":"np-1","Labels":"a"}`), oneCluster, nodepool.ErrOutcomeUnknown},
+		"IDOfTheWrongType":          {set("NodePoolSet", `{"NodePoolId":1}`), oneCluster, nodepool.ErrOutcomeUnknown},
 	}, func(t *testing.T, tc testCase) {
 		_, d := cloudWith(t, replies{"DescribeClusterNodePools": {tc.pools}, "DescribeClusters": {tc.clusters}})
 		if pools, err := d.List(t.Context(), "cls-1"); len(pools) > 0 || !errors.Is(err, tc.want) {

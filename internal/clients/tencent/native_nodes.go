@@ -97,7 +97,7 @@ func (d nativePools) nodes(ctx context.Context, pool driver.Pool) ([]driver.Node
 		}
 		nodes = append(nodes, driver.Node{
 			ID: m.nodeID(), Created: m.created(), State: m.state(), Prepaid: m.prepaid(),
-			Protected: m.Native.IsProtectedFromScaleIn, Zone: m.Native.Zone, SubnetID: m.Native.SubnetID,
+			Protected: m.Native.IsProtectedFromScaleIn || m.protectionUnknown, Zone: m.Native.Zone, SubnetID: m.Native.SubnetID,
 		})
 	}
 	return nodes, nil
@@ -155,7 +155,7 @@ func (d adapter) countMachines(ctx context.Context, clusterID string, pools []dr
 	var short []*driver.Pool
 	var ids []string
 	for i, pool := range pools {
-		if nodes := pool.Status.Nodes; nodes.Ready < nodes.Desired && pool.State != driver.PoolDeleting {
+		if nodes := pool.Status.Nodes; nodes.Ready < nodes.Desired && pool.State != driver.PoolDeleting && pool.State != driver.PoolPartial {
 			short, ids = append(short, &pools[i]), append(ids, pool.Status.ID)
 		}
 	}

@@ -24,6 +24,7 @@ type server struct {
 		VpcID    string `json:"VpcId"`
 		SubnetID string `json:"SubnetId"`
 	}
+	tagsUnknown bool
 }
 
 func (s server) id() string { return s.InstanceID }
@@ -71,7 +72,7 @@ func (d regularPools) nodes(ctx context.Context, pool driver.Pool) ([]driver.Nod
 		server := servers[instance.InstanceID]
 		nodes[i] = driver.Node{
 			ID: instance.InstanceID, Created: created, State: nodeState(instance.LifeCycleState, states[instance.InstanceID]),
-			Prepaid: server.InstanceChargeType == "PREPAID", Protected: instance.ProtectedFromScaleIn,
+			Prepaid: server.InstanceChargeType == "PREPAID", Protected: instance.ProtectedFromScaleIn || instance.protectionUnknown,
 			Zone: instance.Zone, SubnetID: server.VirtualPrivateCloud.SubnetID,
 		}
 	}

@@ -15,12 +15,12 @@ import (
 func TestNodes(t *testing.T) {
 	cloud, d, pool := stored{}.read(t)
 	cloud.replies["DescribeAutoScalingInstances"] = []string{set("AutoScalingInstanceSet",
-		`{"InstanceId":"ins-ready","LifeCycleState":"IN_SERVICE","AddTime":"2026-01-02T03:04:05Z"}`,
-		`{"InstanceId":"ins-ordered","LifeCycleState":"CREATING","AddTime":null}`,
-		`{"InstanceId":"ins-joining","LifeCycleState":"IN_SERVICE"}`,
-		`{"InstanceId":"ins-failed","LifeCycleState":"IN_SERVICE"}`,
-		`{"InstanceId":"ins-stopped","LifeCycleState":"STOPPED"}`,
-		`{"InstanceId":"ins-leaving","LifeCycleState":"TERMINATING"}`,
+		`{"InstanceId":"ins-ready","ProtectedFromScaleIn":false,"LifeCycleState":"IN_SERVICE","AddTime":"2026-01-02T03:04:05Z"}`,
+		`{"InstanceId":"ins-ordered","ProtectedFromScaleIn":false,"LifeCycleState":"CREATING","AddTime":null}`,
+		`{"InstanceId":"ins-joining","ProtectedFromScaleIn":false,"LifeCycleState":"IN_SERVICE"}`,
+		`{"InstanceId":"ins-failed","ProtectedFromScaleIn":false,"LifeCycleState":"IN_SERVICE"}`,
+		`{"InstanceId":"ins-stopped","ProtectedFromScaleIn":false,"LifeCycleState":"STOPPED"}`,
+		`{"InstanceId":"ins-leaving","ProtectedFromScaleIn":false,"LifeCycleState":"TERMINATING"}`,
 		`{"InstanceId":"ins-guest","LifeCycleState":"IN_SERVICE","CreationType":"MANUAL_ATTACHING"}`)}
 	cloud.replies["DescribeClusterInstances"] = []string{set("InstanceSet",
 		`{"InstanceId":"ins-ready","InstanceState":"running","FailedReason":"=Ready:True"}`,

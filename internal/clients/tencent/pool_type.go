@@ -48,7 +48,18 @@ func (d adapter) Scale(ctx context.Context, pool driver.Pool, size driver.Size) 
 	return d.typeOf(pool.Spec).scale(ctx, pool, size)
 }
 
+// checkType keeps one type's calls from a pool of an unknown type, whose nodes they would not find.
+func checkType(pool driver.Pool) error {
+	if _, typed := pool.Native.(typedPool); typed && pool.Spec.Tencent.Type == "" {
+		return &driver.CloudError{Kind: driver.ErrBusy, Operation: "DescribeNodePools", Message: unreadable("Type")}
+	}
+	return nil
+}
+
 func (d adapter) Nodes(ctx context.Context, pool driver.Pool) ([]driver.Node, error) {
+	if err := checkType(pool); err != nil {
+		return nil, err
+	}
 	return d.typeOf(pool.Spec).nodes(ctx, pool)
 }
 
@@ -66,6 +77,9 @@ func (d adapter) Leftovers(ctx context.Context, pool driver.Pool) ([]string, err
 func (d adapter) Delete(ctx context.Context, pool driver.Pool) error {
 	if pool.State == driver.PoolDeleting {
 		return nil
+	}
+	if err := checkType(pool); err != nil {
+		return err
 	}
 	err := d.typeOf(pool.Spec).deleteStep(ctx, pool)
 	if mayMeanAbsent(err) && d.gone(ctx, pool) {

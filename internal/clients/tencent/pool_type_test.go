@@ -23,6 +23,7 @@ const storedNative = `"Type":"Native","LifeState":"Running",
 		"Annotations":[{"Name":"node.tke.cloud.tencent.com/security-agent","Value":"true"}],
 		"Tags":[{"ResourceType":"cluster","Tags":[{"Key":"owner","Value":"platform"}]}],
 		"Native":{"MachineType":"NativeCVM","InstanceTypes":["S5.LARGE8"],"Replicas":2,"ReadyReplicas":2,
+			"EnableAutoscaling":false,"InstanceChargeType":"POSTPAID_BY_HOUR","SystemDisk":{"DiskType":"CLOUD_SSD","DiskSize":50},"InternetAccessible":null,
 			"Scaling":{"MinReplicas":0,"MaxReplicas":2,"CreatePolicy":"ZoneEquality"},"KeyIds":["skey-1"],
 			"Management":{"Nameservers":["10.0.0.2"],"Hosts":["10.0.0.9 a"]},"Lifecycle":{"PreInit":"echo a"}}`
 

@@ -3,6 +3,7 @@ package tencent
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"k8s.io/utils/ptr"
 
@@ -30,6 +31,7 @@ func (n parts) pool(clusterID string) driver.Pool {
 	revision := fmt.Sprint(n.record.bounds(), n.record.NodeCountSummary.ManuallyAdded.Total)
 	pool := driver.Pool{
 		Spec: spec, Status: n.status(), State: n.state(), Revision: revision, Unmodelled: n.unmodelled(), Native: n,
+		LabelsUnknown: n.record.labelsUnknown,
 		SpreadsEvenly: spreadsEvenly(spec), ScaleDownDisabled: disablesScaleDown(n.record.Annotations), NoDrain: whyNoDrainIn(spec.Tencent.ScalingMode),
 		DeletesInSteps: n.record.DeletionProtection || n.record.NodeCountSummary.ManuallyAdded.Total > 0,
 		AddedServers:   n.record.NodeCountSummary.ManuallyAdded.Total,
@@ -51,12 +53,20 @@ func (p poolRecord) bounds() model.Bounds {
 	return model.Bounds{Min: p.MinNodesNum, Max: p.MaxNodesNum}
 }
 
+// flaw counts a new state of the autoscaler's switch too, since it does not say who owns the count.
+func (n parts) flaw() string {
+	if !slices.Contains([]string{"enabled", "enabling", "disabled", "disabling"}, n.record.AutoscalingGroupStatus) {
+		return cmp.Or(n.record.flaw, "AutoscalingGroupStatus")
+	}
+	return cmp.Or(n.record.flaw, n.group.flaw, n.launch.flaw)
+}
+
 func (n parts) state() driver.PoolState {
 	life, autoscaler := n.record.LifeState, n.record.AutoscalingGroupStatus
 	switch {
 	case life == "deleting" || life == "deleted":
 		return driver.PoolDeleting
-	case n.group.GroupID == "" || n.launch.LaunchConfigurationID == "":
+	case n.group.GroupID == "" || n.launch.LaunchConfigurationID == "" || n.flaw() != "":
 		return driver.PoolPartial
 	case life == "creating" || life == "updating" || autoscaler == "enabling" || autoscaler == "disabling":
 		return driver.PoolBusy

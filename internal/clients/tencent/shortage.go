@@ -57,9 +57,10 @@ func (n parts) missingPart() string {
 		return ""
 	case n.group.GroupID == "":
 		return "the pool's scaling group is missing"
-	default:
+	case n.launch.LaunchConfigurationID == "":
 		return "the pool's launch configuration is missing"
 	}
+	return unreadable(n.flaw())
 }
 
 // obstacle is a standing reason for which the group buys nothing.

@@ -39,7 +39,7 @@ func (d adapter) typedPools(ctx context.Context, clusterID string) ([]typedPool,
 	}
 }
 
-// pool returns a native or virtual pool, and false for any other.
+// pool returns a native or virtual pool, or one of an unknown type that may be an owner's, and false for any other.
 func (p typedPool) pool(clusterID string) (driver.Pool, bool) {
 	pool := driver.Pool{
 		Spec: model.Spec{
@@ -51,6 +51,7 @@ func (p typedPool) pool(clusterID string) (driver.Pool, bool) {
 		Native: p,
 
 		DeletesInSteps: p.DeletionProtection,
+		LabelsUnknown:  p.labelsUnknown,
 	}
 	switch p.Type {
 	case typeNative:
@@ -59,10 +60,35 @@ func (p typedPool) pool(clusterID string) (driver.Pool, bool) {
 		pool.SpreadsEvenly, pool.ScaleDownDisabled = spreadsEvenly(pool.Spec), disablesScaleDown(p.Annotations)
 	case typeVirtual:
 		pool.Spec.Tencent.Type, pool.Spec.Network = model.TencentVirtual, ptr.Deref(p.Super, placement{}).read()
-	default:
+	case typeExternal:
 		return pool, false
+	default:
+		// A pool of a type that is new to us may still be an owner's.
+		if pool.Spec.Labels[model.OwnerLabel] == "" && !p.labelsUnknown {
+			return pool, false
+		}
+	}
+	if pool.State == driver.PoolPartial && p.flaw != "" && !strings.EqualFold(p.LifeState, "creating") {
+		pool.Status.Shortage = &model.Shortage{Kind: model.ShortageOther, Message: unreadable(p.flaw)}
 	}
 	return pool, true
+}
+
+// settleType goes by the member that holds the pool's settings if Type is missing or new.
+func (p *typedPool) settleType() {
+	switch {
+	case slices.Contains([]string{string(model.TencentRegular), typeNative, typeVirtual, typeExternal}, p.Type):
+		return
+	case p.Regular != nil:
+		p.Type = string(model.TencentRegular)
+	case p.Native != nil:
+		p.Type = typeNative
+	case p.Super != nil:
+		p.Type = typeVirtual
+	case p.External != nil:
+		p.Type = typeExternal
+	}
+	p.flaw = "Type"
 }
 
 // state ignores case, in which the types differ. A virtual pool has no count
@@ -71,7 +97,7 @@ func (p typedPool) state() driver.PoolState {
 	switch life := strings.ToLower(p.LifeState); {
 	case life == "deleting" || life == "deleted":
 		return driver.PoolDeleting
-	case p.Type == typeNative && p.Native == nil, p.Type == typeVirtual && (p.Super == nil || life == "creating"):
+	case p.flaw != "", p.Type == typeVirtual && life == "creating":
 		return driver.PoolPartial
 	case life == "creating" || life == "updating":
 		return driver.PoolBusy
