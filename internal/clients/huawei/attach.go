@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/nodepools/provider-nodepool/internal/clients/wire"
 	"github.com/nodepools/provider-nodepool/internal/optional"
 	"github.com/nodepools/provider-nodepool/internal/redact"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool/driver"
@@ -45,7 +46,11 @@ func (d *adapter) Server(ctx context.Context, id string) (driver.Server, error) 
 		Server server `json:"server"`
 	}
 	err := d.inProject(ctx, ecs, "/v1/{project}/cloudservers/"+id,
-		call{operation: operation, method: http.MethodGet, read: into(&reply, func() bool { return reply.Server.ID == id })})
+		call{operation: operation, method: http.MethodGet, read: func(body []byte, _ http.Header) bool {
+			// Without its tags the server would pass for one that was never attached.
+			flaw, err := wire.Decode(body, &reply, "server.tags?")
+			return flaw == "" && err == nil && reply.Server.ID == id
+		}})
 	if failure, ok := errors.AsType[*driver.CloudError](err); ok && failure.Code == codeNoServer {
 		return driver.Server{}, nil
 	}

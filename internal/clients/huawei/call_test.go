@@ -98,10 +98,8 @@ func TestAbsenceMustBeProved(t *testing.T) {
 		"EmptyList":          {[]reply{{body: `{"kind":"List","items":[]}`}}, nil},
 		"NullList":           {[]reply{{body: `{"kind":"List","items":null}`}}, nil},
 		"DefaultPoolAlone":   {[]reply{{body: `{"items":[{"metadata":{"uid":"DefaultPool"}}]}`}}, nil},
-		"UnreadableLabels":   {[]reply{livePool{template: `"k8sTags":[]`}.reply()}, nodepool.ErrOutcomeUnknown},
 		"NullOfNoKind":       {[]reply{{body: `{"items":null}`}}, nodepool.ErrOutcomeUnknown},
 		"NoItems":            {[]reply{{body: `{"kind":"List"}`}}, nodepool.ErrOutcomeUnknown},
-		"NoTemplate":         {[]reply{{body: `{"items":[{"metadata":{"uid":"p1"}}]}`}}, nodepool.ErrOutcomeUnknown},
 		"NoBody":             {[]reply{{}}, nodepool.ErrOutcomeUnknown},
 		"CutOff":             {[]reply{{body: livePool{}.reply().body[:90]}}, nodepool.ErrOutcomeUnknown},
 	} {

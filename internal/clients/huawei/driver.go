@@ -107,14 +107,15 @@ type list[T any] struct {
 	Kind  string `json:"kind"`
 	Items []T    `json:"items"`
 	Page  struct {
-		Next string `json:"nextMarker"`
+		Next  string `json:"nextMarker"`
+		Count int    `json:"currentCount"`
 	} `json:"pageInfo"`
 }
 
 // read returns a call.read that demands a list whose items all have an id.
 func (l *list[T]) read(id func(*T) string) func([]byte, http.Header) bool {
 	return func(body []byte, _ http.Header) bool {
-		if json.Unmarshal(body, l) != nil {
+		if json.Unmarshal(body, l) != nil || len(l.Items) < l.Page.Count {
 			return false
 		}
 		for i := range l.Items {
@@ -134,12 +135,7 @@ func (d *adapter) List(ctx context.Context, clusterID string) ([]driver.Pool, er
 		operation: "ListNodePools", method: http.MethodGet,
 		// Without these, conditions cover one scale group and a failed delete reads as one in progress.
 		query: url.Values{"advanceStatus": {"true"}, "errorStatus": {"true"}},
-		read: reply.read(func(p *nodePool) string {
-			if t := &p.Spec.Template; p.Metadata.UID != defaultPool && t.Flavor == "" && t.Labels == nil && len(p.Spec.ScaleGroups) == 0 {
-				return "" // A pool without its template would read as unmarked.
-			}
-			return p.Metadata.UID
-		}),
+		read:  reply.read(func(p *nodePool) string { return p.Metadata.UID }),
 	}, clusterID, "nodepools")
 	if notFound(err) {
 		return nil, d.explainAbsence(ctx, clusterID, err)
@@ -156,6 +152,7 @@ func (d *adapter) List(ctx context.Context, clusterID string) ([]driver.Pool, er
 			pools = append(pools, driver.Pool{
 				Spec: spec, Status: p.status(secrets), State: p.state(), ProtectedNodes: p.protectedNodes(),
 				Unmodelled: p.unmodelled(), Revision: p.Spec.Template.Labels[kubeletLabel], Native: native{nodePool: p},
+				LabelsUnknown: p.Spec.Template.Labels == nil,
 			})
 		}
 	}

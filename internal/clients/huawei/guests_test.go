@@ -9,7 +9,7 @@ import (
 )
 
 func TestGuests(t *testing.T) {
-	const old = `{"id":"s1","status":"ACTIVE","created":"2026-02-01T10:00:00Z"}`
+	const old = `{"id":"s1","status":"ACTIVE","created":"2026-02-01T10:00:00Z","tags":[]}`
 	node := driver.Node{ID: "n1", ServerID: "s1", State: driver.NodeRunning, Created: time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)}
 	list := func(entry string) reply { return reply{body: `{"servers":[` + entry + `]}`} }
 	for name, tc := range map[string]struct {

@@ -19,7 +19,12 @@ var configReplies = []reply{
 		{"name":"allowed-unsafe-sysctls","default":[]},{"name":"fixed","default":1,"type":"int","validAt":"static"}]}`},
 }
 
-func markedWith(mark string) string { return `"k8sTags":{"` + kubeletLabel + `":"` + mark + `"}` }
+func markedWith(mark string) string {
+	if mark == "" {
+		return `"k8sTags":{}`
+	}
+	return `"k8sTags":{"` + kubeletLabel + `":"` + mark + `"}`
+}
 
 func TestComplete(t *testing.T) {
 	others := []string{"configuration.kube-proxy.conntrack-min", "configuration.kubelet.max-pods"}

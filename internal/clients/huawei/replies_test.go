@@ -64,7 +64,7 @@ func TestOneOddPoolBlocksNoOther(t *testing.T) {
 	equal(t, "states", []driver.PoolState{odd.State, quoted.State}, []driver.PoolState{driver.PoolPartial, driver.PoolActive})
 	equal(t, "labels", odd.Spec.Labels, map[string]string{"a": "b"})
 	equal(t, "size", odd.Status.Nodes.Desired, 2)
-	equal(t, "why", odd.Status.Shortage.Message, "CCE shows spec.nodeTemplate.taints in a form that this version cannot read")
+	equal(t, "why", odd.Status.Shortage.Message, "CCE does not show the pool's spec.nodeTemplate.taints in a form that this version can read")
 	if _, err := d.Update(t.Context(), edited(t, odd, ``, "marks")); !errors.Is(err, nodepool.ErrRejected) {
 		t.Errorf("an update of the odd pool: got %v, want a refusal", err)
 	}

@@ -13,8 +13,9 @@ import (
 )
 
 // desired returns the pool's target. With several scale groups, initialNodeCount may cover only one.
+// CCE leaves a count of 0 out, so the scale groups have a say in that too.
 func (p *nodePool) desired() int {
-	if len(p.Spec.ScaleGroups) == 0 || len(p.Status.Groups) == 0 {
+	if len(p.Spec.ScaleGroups) == 0 && p.Spec.InitialNodeCount > 0 || len(p.Status.Groups) == 0 {
 		return p.Spec.InitialNodeCount
 	}
 	total := 0
@@ -83,7 +84,7 @@ func (p *nodePool) status(secrets []string) model.Status {
 		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Message, b.Message))
 	})
 	if p.unreadable != "" {
-		message := "CCE shows " + redact.Text(p.unreadable) + " in a form that this version cannot read"
+		message := "CCE does not show the pool's " + p.unreadable + " in a form that this version can read"
 		status.Shortage = &model.Shortage{Kind: model.ShortageOther, Message: message}
 	} else if ready < status.Nodes.Desired {
 		status.Shortage = s.shortage(secrets)

@@ -13,7 +13,7 @@ type nodePool struct {
 	Spec       poolSpec   `json:"spec"`
 	Status     poolStatus `json:"status,omitzero"`
 
-	// unreadable is the path of a member that came with the wrong type.
+	// unreadable is the path of a member that is missing or has the wrong type.
 	unreadable string
 }
 
