@@ -310,7 +310,7 @@ func TestOnlyApplyAsksTheCloudForAccess(t *testing.T) {
 }
 
 func TestAFieldThatTakesSeveralWritesStaysWithinThePlan(t *testing.T) {
-	each(t, func(t *testing.T, f *fixture) {
+	each(t, func(_ *testing.T, f *fixture) {
 		for _, args := range []nodepool.TextMap{{"kube-api-qps": "120", "registry-burst": "20"}, {"kube-api-qps": "130", "kube-api-burst": "140"}} {
 			f.pool("web", func(s *nodepool.Spec) { s.KubeletArgs = args })
 			f.run(0, "apply --yes", "1 done")

@@ -45,7 +45,7 @@ func TestImportSkipsABrokenPoolWithANote(t *testing.T) {
 }
 
 func TestSettingsThatTheModelLacksAreNamed(t *testing.T) {
-	each(t, func(t *testing.T, f *fixture) {
+	each(t, func(_ *testing.T, f *fixture) {
 		const named = "a successor pool will lack these settings, which no field holds: "
 		id := f.AddPool(f.cloud.ClusterID, sim.ConsolePool{Name: "legacy", Size: 1, Unmodelled: true})
 		f.run(0, "import -n default --config "+f.config()+" --cluster "+f.cloud.ClusterID, named)

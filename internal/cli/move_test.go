@@ -96,7 +96,7 @@ func (c twoClusters) keeping(floor int, work func()) {
 }
 
 func TestAMoveWaitsUntilTheNewNodesTakePods(t *testing.T) {
-	eachWithTwoClusters(t, func(t *testing.T, c twoClusters) {
+	eachWithTwoClusters(t, func(_ *testing.T, c twoClusters) {
 		c.claim(onOld + sixNodes)
 		c.run(0, "apply --yes")
 
