@@ -149,8 +149,14 @@ func TestARemovedPlacementStaysDesiredWhileItIsNeeded(t *testing.T) {
 	}
 	req.Observed.Resources["nodepool-cce"].Resource.Fields["status"] = structpb.NewStructValue(object(t,
 		`{conditions: [{type: UpToDate, status: "True"}], atProvider: {nodes: {desired: 3, total: 3, ready: 3}, usableNodes: 3}}`))
+	emptying := run(t, req).GetDesired().GetResources()["nodepool-tke"]
+	if diff := cmp.Diff(object(t, "{replicas: 0}"), at(emptying.GetResource(), "spec", "forProvider", "scaling"), protocmp.Transform()); diff != "" {
+		t.Fatal(diff)
+	}
+	emptying.Resource.Fields["status"] = structpb.NewStructValue(object(t, `{conditions: [{type: UpToDate, status: "True"}], atProvider: {id: np-1}}`))
+	req.Observed.Resources["nodepool-tke"] = emptying
 	if got := slices.Collect(maps.Keys(run(t, req).GetDesired().GetResources())); !slices.Equal(got, []string{"nodepool-cce"}) {
-		t.Errorf("once the new nodes are ready, the desired pools are %v", got)
+		t.Errorf("once the old pool is empty, the desired pools are %v", got)
 	}
 }
 

@@ -21,7 +21,7 @@ const ClusterLabel = api.Group + "/cluster"
 // An Expansion is what a claim stands for, and how far that has come true.
 type Expansion struct {
 	// Pools has one NodePool for each of the claim's Clusters, and one for each
-	// removed placement whose nodes are still needed, in the order of Status.Placements.
+	// removed placement that is still needed or not yet empty, in the order of Status.Placements.
 	Pools []*v1alpha1.NodePool
 	// Status and Conditions are the claim's.
 	Status     api.Status
@@ -44,6 +44,9 @@ type placement struct {
 	share int
 	// supplied is set while the pool is short; see suppliedAnnotation.
 	supplied *int
+
+	// protectedByClaim means that the claim alone asks for protection; see protectedByAnnotation.
+	protectedByClaim bool
 
 	// removed means that the claim no longer names the cluster.
 	removed bool
@@ -120,6 +123,7 @@ func (c Claim) placementIn(d Description, observed []*v1alpha1.NodePool) (placem
 	}
 	spec.Name = c.cloudName(d.Name)
 	p := placement{description: d, spec: spec, observed: c.find(d.Name, observed)}
+	p.protectedByClaim = d.ForProvider.DeletionProtection == nil && ptr.Deref(c.Spec.DeletionProtection, false)
 	if p.observed == nil {
 		return p, nil
 	}
@@ -165,21 +169,15 @@ func (c Claim) Locate(d Description) *v1alpha1.NodePool {
 	return pool
 }
 
-// emptiesForOthers reports whether the placement's last nodes are to go while the claim keeps
-// nodes elsewhere. Protection guards the claim's nodes as a whole, so it is lifted until they have gone.
-func (c Claim) emptiesForOthers(p *placement) bool {
-	hasNodes := p.observed != nil && p.observed.Status.AtProvider.Nodes.Desired > 0
-	return hasNodes && !p.removed && boundsOf(p.spec.Scaling).Max == 0 && boundsOf(c.Spec.Scaling).Max > 0
-}
-
 func (c Claim) pool(p *placement) *v1alpha1.NodePool {
 	pool := c.Locate(p.description)
 	pool.Spec.ForProvider = p.spec
-	if c.emptiesForOthers(p) && ptr.Deref(p.spec.DeletionProtection, false) {
-		pool.Spec.ForProvider.DeletionProtection = new(false)
+	if p.protectedByClaim {
+		metav1.SetMetaDataAnnotation(&pool.ObjectMeta, protectedByAnnotation, byClaim)
 	}
 	if p.readOnly {
 		pool.Spec.ManagementPolicies = p.description.policiesWithoutUpdate()
+		metav1.SetMetaDataAnnotation(&pool.ObjectMeta, withheldAnnotation, "true")
 	}
 	if p.supplied != nil {
 		metav1.SetMetaDataAnnotation(&pool.ObjectMeta, suppliedAnnotation, strconv.Itoa(*p.supplied))

@@ -118,8 +118,8 @@ func TestLocateFindsARemovedPlacement(t *testing.T) {
 	before := mustExpand(t, claim, descriptions, running(t, claim, descriptions))
 	claim.Spec.Placements = claim.Spec.Placements[:1]
 	moving := mustExpand(t, claim, descriptions, observe(before, full(3), full(3)))
-	if got := sizes(mustExpand(t, claim, descriptions, observe(moving, full(6), full(3)))); !cmp.Equal(got, []int{6}) {
-		t.Errorf("sizes = %v, want [6]", got)
+	if got := sizes(mustExpand(t, claim, descriptions, observe(moving, full(6), full(3)))); !cmp.Equal(got, []int{6, 0}) {
+		t.Errorf("sizes = %v, want [6 0]", got)
 	}
 	want := before.Pools[1]
 	want.Spec.ForProvider.Machine, want.Spec.ForProvider.Scaling = nodepool.Machine{}, nodepool.Scaling{}

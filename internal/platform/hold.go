@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
-	corev1 "k8s.io/api/core/v1"
 
 	api "github.com/nodepools/provider-nodepool/apis/platform/v1alpha1"
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
@@ -205,19 +204,6 @@ func (p *placement) goal() model.Scaling {
 		return model.Scaling{}
 	}
 	return p.spec.Scaling
-}
-
-// staysWhole reports whether the pool of a removed placement must not be shrunk
-// on its way out: that would destroy nodes that deleting its NodePool spares.
-func (p *placement) staysWhole() bool {
-	return p.removed && (p.protected() ||
-		!v1alpha1.Allows(p.observed, xpv2.ManagementActionDelete) || !v1alpha1.Allows(p.observed, xpv2.ManagementActionUpdate))
-}
-
-// neverReached reports whether the provider has only ever failed to read the pool
-// of a removed placement. It has then added no finalizer, and will delete nothing.
-func (p *placement) neverReached() bool {
-	return p.removed && len(p.observed.Finalizers) == 0 && p.observed.GetCondition(xpv2.TypeSynced).Status == corev1.ConditionFalse
 }
 
 // isUnproven reports whether the placement may be taking over a part of the claim's

@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 
 	api "github.com/nodepools/provider-nodepool/apis/platform/v1alpha1"
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
+	"github.com/nodepools/provider-nodepool/internal/engine/marks"
 	"github.com/nodepools/provider-nodepool/pkg/nodepool"
 )
 
@@ -56,6 +58,14 @@ func terminating(p *v1alpha1.NodePool)   { p.DeletionTimestamp = &metav1.Time{} 
 func neverCreated(p *v1alpha1.NodePool) {
 	p.Status.AtProvider = nodepool.Status{}
 	failing(p)
+}
+
+func clusterGone(p *v1alpha1.NodePool) {
+	neverCreated(p)
+	p.Finalizers = []string{"provider"}
+	record, _ := json.Marshal(marks.Record{PoolID: "np-a"}) // A Record always encodes.
+	metav1.SetMetaDataAnnotation(&p.ObjectMeta, v1alpha1.AnnotationRecord, string(record))
+	p.SetConditions(xpv2.Condition{Type: v1alpha1.TypeUpToDate, Status: "False", Reason: "NotFound"})
 }
 
 func shownInPart(p *v1alpha1.NodePool) {
@@ -105,7 +115,28 @@ func TestMoves(t *testing.T) {
 			{spec: onA + six, want: "a=6"},
 			{spec: onB + six, reports: []seen{full(6)}, want: "a=6 b=6"},
 			{reports: []seen{full(6), soldOut(4)}, want: "a=2 b=6"},
-			{reports: []seen{full(2), full(6)}, want: "b=6"},
+			{reports: []seen{full(2), full(6)}, want: "a=0 b=6"},
+			{reports: []seen{full(1), full(6)}, want: "a=0 b=6"},
+			{reports: []seen{{}, full(6)}, edits: map[int]poolEdit{0: editedSince}, want: "a=0 b=6"},
+			{reports: []seen{{}, full(6)}, edits: map[int]poolEdit{0: func(p *v1alpha1.NodePool) { failing(p); p.Finalizers = []string{"provider"} }}, want: "a=0 b=6"},
+			{reports: []seen{{}, full(6)}, want: "b=6"},
+		}},
+		"UndoneWhileTheLastNodesDrain": {steps: []step{
+			{spec: onA + six, want: "a=6"},
+			{spec: onB + six, reports: []seen{full(6)}, want: "a=6 b=6"},
+			{reports: []seen{full(6), full(6)}, want: "a=0 b=6"},
+			{spec: onA + six, reports: []seen{full(6), full(6)}, want: "a=6 b=6"},
+		}},
+		"TheOldClusterIsGone": {steps: []step{
+			{spec: onA + six, want: "a=6"},
+			{spec: onB + six, reports: []seen{{}}, edits: map[int]poolEdit{0: clusterGone}, want: "a=6 b=6"},
+			{reports: []seen{{}, full(6)}, edits: map[int]poolEdit{0: clusterGone}, want: "a=0 b=6"},
+			{reports: []seen{{}, full(6)}, edits: map[int]poolEdit{0: clusterGone}, want: "b=6"},
+		}},
+		"RemovedBeforeItWasCounted": {steps: []step{
+			{spec: onBoth + six, want: "a=3? b=3?"},
+			{spec: onB + six, reports: []seen{full(3), full(3)}, want: "a=3? b=6"},
+			{reports: []seen{full(3), full(6)}, want: "a=0 b=6"},
 		}},
 		"StageThenEmpty": {steps: []step{
 			{spec: onA + six, want: "a=6"},
@@ -135,20 +166,22 @@ func TestMoves(t *testing.T) {
 			{reports: []seen{full(6), soldOut(4)}, want: "a=2 b=6"},
 			// Four of a's six are being drained.
 			{spec: onA + six, reports: []seen{full(6), soldOut(4)}, want: "a=6 b=4"},
-			{reports: []seen{full(6), full(4)}, want: "a=6"},
+			{reports: []seen{full(6), full(4)}, want: "a=6 b=0"},
 		}},
 		"ALowerSizeApplies": {steps: []step{
 			{spec: onA + six, want: "a=6"},
 			{spec: onB + ", scaling: {replicas: 4}", reports: []seen{{5, 6, false}}, want: "a=4 b=4"},
 			{spec: onBoth + ", scaling: {replicas: 2}", reports: []seen{full(4), {}}, edits: map[int]poolEdit{0: failing, 1: failing}, want: "a=2 b=2"},
-			{spec: onB + ", scaling: {replicas: 0}", reports: []seen{full(2), {}}, want: "b=0"},
+			{spec: onB + ", scaling: {replicas: 0}", reports: []seen{full(2), {}}, want: "a=0 b=0"},
 		}},
-		"AProtectedPoolStaysWhole": {describe: func(d *Description) { d.ForProvider.DeletionProtection = new(true) }, steps: []step{
+		"AProtectedPoolShrinksToo": {describe: func(d *Description) { d.ForProvider.DeletionProtection = new(true) }, steps: []step{
 			{spec: onA + six, want: "a=6"},
 			{spec: onB + six, reports: []seen{full(6)}, want: "a=6 b=6"},
-			{reports: []seen{full(6), soldOut(4)}, want: "a=6 b=6"},
+			{reports: []seen{full(6), soldOut(4)}, want: "a=2 b=6"},
+			{reports: []seen{full(2), full(6)}, want: "a=0 b=6"},
+			{reports: []seen{{}, full(6)}, want: "b=6"},
 		}},
-		"SoDoesOneThatOutlivesItsClaim": {describe: func(d *Description) { d.ManagementPolicies = xpv2.ManagementPolicies{"Observe", "Create", "Update"} }, steps: []step{
+		"OneThatOutlivesItsClaimStaysWhole": {describe: func(d *Description) { d.ManagementPolicies = xpv2.ManagementPolicies{"Observe", "Create", "Update"} }, steps: []step{
 			{spec: onA + six, want: "a=6"},
 			{spec: onB + six, reports: []seen{full(6)}, want: "a=6 b=6"},
 			{reports: []seen{full(6), soldOut(4)}, want: "a=6 b=6"},
@@ -171,7 +204,8 @@ func TestMoves(t *testing.T) {
 			{spec: onA + auto, want: "a=2..10"},
 			{spec: onB + auto, reports: []seen{full(8)}, want: "a=2..10 b=8..10"},
 			{reports: []seen{full(8), soldOut(5)}, edits: map[int]poolEdit{1: liveSize(8)}, want: "a=0..3 b=8..10"},
-			{reports: []seen{full(3), full(8)}, want: "b=2..10"},
+			{reports: []seen{full(3), full(8)}, want: "a=0..0 b=2..10"},
+			{reports: []seen{{}, full(8)}, want: "b=2..10"},
 		}},
 		"AutoscaledGrowsDuringAMove": {steps: []step{
 			{spec: onA + auto, want: "a=2..10"},
@@ -203,6 +237,7 @@ func TestMoves(t *testing.T) {
 			{reports: []seen{{}, {}}, edits: map[int]poolEdit{1: neverCreated}, want: "a=0..10 b=0..10"},
 			{reports: []seen{{}, {}}, edits: map[int]poolEdit{1: terminating}, want: "a=0..10 b=0..10"},
 			{spec: onB + ", scaling: {autoscaling: {min: 0, max: 6}}", reports: []seen{{}, {}}, edits: map[int]poolEdit{1: neverCreated}, want: "a=0..6 b=0..6"},
+			{reports: []seen{{}, {}}, want: "a=0..0 b=0..6"},
 			{reports: []seen{{}, {}}, want: "b=0..6"},
 		}},
 		"AutoscaledAwaitsEveryCount": {steps: []step{

@@ -40,7 +40,9 @@ func NewLayout(claim Claim, descriptions map[string]Description, observed []*v1a
 func (l Layout) Pools() []*v1alpha1.NodePool {
 	pools := make([]*v1alpha1.NodePool, len(l.placements))
 	for i := range l.placements {
-		pools[i] = l.claim.pool(&l.placements[i])
+		p := l.placements[i]
+		l.claim.liftProtection(&p)
+		pools[i] = l.claim.pool(&p)
 	}
 	return pools
 }
@@ -55,11 +57,17 @@ func (l Layout) Step(observed []*v1alpha1.NodePool) Expansion {
 		p.observed = l.claim.find(p.description.Name, observed)
 		p.census = takeCensus(p.observed)
 		// A pool that is to have all of the claim's nodes cannot be holding another's.
-		p.readOnly = !p.removed && p.awaitsCensus() && boundsOf(p.goal()).Max < whole &&
-			p.description.permits(xpv2.ManagementActionUpdate)
+		p.readOnly = p.awaitsCensus() && boundsOf(p.goal()).Max < whole && p.description.permits(xpv2.ManagementActionUpdate)
+		if p.removed {
+			p.readOnly = updateIsWithheld(p.observed)
+		}
 	}
 	hold(l.claim.Spec.Scaling, placements)
-	placements = slices.DeleteFunc(placements, func(p placement) bool { return p.removed && p.held == 0 && !p.keepsMax })
+	for i := range placements {
+		placements[i].emptyIfReleased()
+		l.claim.liftProtection(&placements[i])
+	}
+	placements = slices.DeleteFunc(placements, func(p placement) bool { return p.mayBeDropped() })
 	slices.SortFunc(placements, func(a, b placement) int { return cmp.Compare(a.description.Name, b.description.Name) })
 
 	expansion := l.claim.report(placements)
@@ -71,22 +79,8 @@ func (l Layout) Step(observed []*v1alpha1.NodePool) Expansion {
 	return expansion
 }
 
-// removedPlacements returns the observed pools in clusters that the claim no
-// longer names. Each keeps the spec that it has, so it needs no description: that
-// may have been deleted or closed to the namespace, which is often why the claim moves.
-func (c Claim) removedPlacements(observed []*v1alpha1.NodePool) []placement {
-	var removed []placement
-	placed := c.Clusters()
-	for _, pool := range observed {
-		cluster := pool.Labels[ClusterLabel]
-		if slices.Contains(placed, cluster) || c.find(cluster, observed) != pool {
-			continue
-		}
-		description := Description{
-			Name: cluster, ProviderConfigRef: v1alpha1.ConfigRef(pool), ManagementPolicies: pool.Spec.ManagementPolicies,
-		}
-		removed = append(removed, placement{description: description, spec: *pool.Spec.ForProvider.DeepCopy(), removed: true})
-	}
-	slices.SortFunc(removed, func(a, b placement) int { return cmp.Compare(a.description.Name, b.description.Name) })
-	return removed
+// Remembers reports whether a NodePool's annotation carries a count from one step
+// to the next, so that a caller with no control plane has to keep it.
+func Remembers(annotation string) bool {
+	return annotation == moveSizeAnnotation || annotation == suppliedAnnotation
 }

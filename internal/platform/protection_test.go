@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"maps"
 	"strconv"
 	"testing"
 
@@ -73,6 +74,39 @@ func TestWhoProtectsAClaim(t *testing.T) {
 				wantError(t, err, "deletionProtection: "+setByPlatform)
 			} else if got := mustExpand(t, claim, descriptions, observed).Status.Placements[0].Protected; got != tc.want {
 				t.Errorf("protected = %t, want %t", got, tc.want)
+			}
+		})
+	}
+}
+
+func TestProtectionReachesARemovedPlacement(t *testing.T) {
+	on, off := new(true), new(false)
+	for name, tc := range map[string]struct {
+		description, before, after *bool
+		unprotect, want            bool
+		replicas                   int
+	}{
+		"TurnedOnWithTheMove":   {after: on, replicas: 2, want: true},
+		"LiftedByTheClaim":      {before: on, after: off, replicas: 2},
+		"LeftOut":               {before: on, replicas: 2, want: true},
+		"NotTheDescriptions":    {description: on, before: on, after: off, replicas: 2, want: true},
+		"ByThePlatformTeam":     {description: on, after: on, unprotect: true, replicas: 2},
+		"NotByAClaimOfSizeZero": {before: on, after: on, want: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			claim, descriptions := describedAs(t, "cluster: a, scaling: {replicas: 2}")
+			d := descriptions["a"]
+			d.ForProvider.DeletionProtection = tc.description
+			descriptions["a"], claim.Spec.DeletionProtection = d, tc.before
+			observed := running(t, claim, descriptions)
+			claim.Spec.Cluster, claim.Spec.Scaling.Replicas = "b", &tc.replicas
+			observed = observe(mustExpand(t, claim, descriptions, observed), full(2), seen{})
+
+			claim.Spec.DeletionProtection, observed[0].Annotations = tc.after, maps.Collect(maps.All(observed[0].Annotations))
+			observed[0].Annotations[unprotectAnnotation] = strconv.FormatBool(tc.unprotect)
+			got := mustExpand(t, claim, descriptions, observed)
+			if inSpec, shown := *got.Pools[0].Spec.ForProvider.DeletionProtection, got.Status.Placements[0].Protected; inSpec != tc.want || shown != tc.want {
+				t.Errorf("protected = %t in the spec and %t in the status, want %t", inSpec, shown, tc.want)
 			}
 		})
 	}

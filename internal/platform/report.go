@@ -50,8 +50,8 @@ func (c Claim) report(placements []placement) Expansion {
 		status.Nodes.Total += s.Nodes.Total
 		status.Nodes.Ready += s.Nodes.Ready
 		status.Nodes.Outdated += s.Nodes.Outdated
-		// A short placement is judged by the total, below.
-		ready = ready && (p.ready() || p.supplied != nil)
+		// A short placement is judged by the total, below, and a released one is not needed.
+		ready = ready && (p.ready() || p.supplied != nil || p.released())
 	}
 	if size := c.Spec.Scaling.Replicas; size != nil {
 		status.Nodes.Desired = *size
@@ -112,6 +112,9 @@ func (p *placement) diagnose(progress string) (api.Reason, string) {
 		return api.ReasonMoving, fmt.Sprintf("keeps %s until the claim has enough ready nodes elsewhere; %s", plan.CountNodes(p.held), progress)
 	case p.keepsMax:
 		return api.ReasonMoving, "keeps its max until the claim's other pools are synced; " + progress
+	case p.released():
+		left := plan.CountNodes(p.observed.Status.AtProvider.Nodes.Total)
+		return api.ReasonMoving, fmt.Sprintf("has %s left, and is deleted once it is empty: %s", left, cmp.Or(p.pendingChange(), "waiting for the cloud"))
 	case p.awaitsPods():
 		return api.ReasonProvisioning, cmp.Or(p.observed.GetCondition(v1alpha1.TypeUpToDate).Message, "its nodes take no pods yet")
 	case p.ready():

@@ -91,9 +91,8 @@ func (w *world) step() error {
 	}
 	w.outOfDate = true
 
-	// Deleting a pool takes every node, so it chooses none.
 	for _, n := range open {
-		if n.protected && n.Spec.Unschedulable && !deleting {
+		if n.protected && n.Spec.Unschedulable {
 			c.breaks(protection, "node %s was cordoned", n.id)
 		}
 	}
@@ -137,7 +136,7 @@ func (c *cluster) judge(n *node, cause sim.Cause) {
 	for _, p := range pods {
 		c.disrupt(p)
 	}
-	if n.protected && cause != sim.CausePoolDeleted {
+	if n.protected {
 		c.breaks(protection, "node %s was destroyed (%s)", n.id, cause)
 	}
 }

@@ -81,6 +81,32 @@ func TestAMoveWaitsForNodesThatTakePods(t *testing.T) {
 	}
 }
 
+func TestAMoveEndsInSightAndSparesAShieldedNode(t *testing.T) {
+	eachWay(t, func(w *world, from, to *cluster) {
+		shielded := from.nodes[0]
+		w.protect(from, shielded, false)
+		w.place(map[string]int{to.name: 1})
+		w.workFor(5 * time.Minute)
+		w.wantUsable(from, []string{shielded.id})
+		if got := w.composed.Fulfilled(); got.True || !strings.Contains(got.Message, shielded.id) {
+			w.Errorf("the claim says %+v, want the node named", got)
+		}
+		w.keeps(w.rest())
+	})
+}
+
+func TestAProtectedClaimLeavesNoPoolBehind(t *testing.T) {
+	eachWay(t, func(w *world, from, to *cluster) {
+		w.claim.Spec.DeletionProtection = new(true)
+		w.keeps(w.rest())
+		w.place(map[string]int{to.name: 1})
+		w.keeps(w.rest())
+		if pools := w.Sim.Pools(from.ClusterID); len(pools) > 0 || !w.composed.Status.Placements[0].Protected {
+			w.Errorf("%d old pools are left, and the claim has %+v", len(pools), w.composed.Status.Placements)
+		}
+	})
+}
+
 func TestTheCoverGoesWhenStockReturns(t *testing.T) {
 	eachWay(t, func(w *world, covering, short *cluster) {
 		longServing := covering.usableIDs()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -86,7 +87,8 @@ func (m *move) layOut(ctx context.Context, run *planning) {
 func (m *move) takeStep(observed []*v1alpha1.NodePool, unread map[*Entry]error) {
 	m.step, m.unread = m.layout.Step(observed), unread
 	for _, pool := range m.step.Pools {
-		if delete(pool.Annotations, v1alpha1.AnnotationCountUsable); len(pool.Annotations) > 0 {
+		maps.DeleteFunc(pool.Annotations, func(key, _ string) bool { return !platform.Remembers(key) })
+		if len(pool.Annotations) > 0 {
 			m.annotations[pool.Name] = pool.Annotations
 		}
 	}
