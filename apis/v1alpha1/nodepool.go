@@ -16,6 +16,8 @@ const (
 	AnnotationTransferFrom = "nodepool.crossplane.io/transfer-from"
 	// AnnotationCountUsable, if "true", asks for status.atProvider.usableNodes. A claim sets it while it moves nodes.
 	AnnotationCountUsable = "nodepool.crossplane.io/count-usable"
+	// AnnotationDoubtedTaints lists, as key:effect with spaces between, the pool's own taints with which a node is not usable.
+	AnnotationDoubtedTaints = "nodepool.crossplane.io/doubted-taints"
 	// AnnotationRecord holds the provider's marks.Record, as JSON. It is an
 	// annotation because backups drop status.
 	AnnotationRecord = "nodepool.crossplane.io/record"

@@ -77,7 +77,8 @@ func (c Connection) Pool(ctx context.Context, object *v1alpha1.NodePool) session
 	req := pool.Request{
 		Spec: object.Spec.ForProvider, IgnoreTagPrefixes: c.config.IgnoreTagPrefixes,
 		AdoptID: AdoptID(object), TransferFrom: object.Annotations[v1alpha1.AnnotationTransferFrom],
-		CountUsable: object.Annotations[v1alpha1.AnnotationCountUsable] == "true",
+		CountUsable:   object.Annotations[v1alpha1.AnnotationCountUsable] == "true",
+		DoubtedTaints: strings.Fields(object.Annotations[v1alpha1.AnnotationDoubtedTaints]),
 	}
 	if c.Request.Intent == plan.Ensure {
 		req.Key, req.Unresolved = c.readPassword(ctx, &req.Spec.Login)

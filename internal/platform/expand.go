@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -61,6 +62,8 @@ type placement struct {
 	moveSize *int
 	// countUsable is set while any placement is held, since only nodes that take pods release it.
 	countUsable bool
+	// doubtedTaints keep the nodes that carry them from counting; see doubtTaints.
+	doubtedTaints []string
 }
 
 // Expand returns a claim's NodePools as they should be now. Descriptions are keyed by name.
@@ -184,6 +187,9 @@ func (c Claim) pool(p *placement) *v1alpha1.NodePool {
 	}
 	if p.countUsable && !v1alpha1.ObserveOnly(pool) {
 		metav1.SetMetaDataAnnotation(&pool.ObjectMeta, v1alpha1.AnnotationCountUsable, "true")
+	}
+	if len(p.doubtedTaints) > 0 {
+		metav1.SetMetaDataAnnotation(&pool.ObjectMeta, v1alpha1.AnnotationDoubtedTaints, strings.Join(p.doubtedTaints, " "))
 	}
 	if p.moveSize != nil {
 		metav1.SetMetaDataAnnotation(&pool.ObjectMeta, moveSizeAnnotation, strconv.Itoa(*p.moveSize))

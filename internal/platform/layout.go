@@ -63,6 +63,7 @@ func (l Layout) Step(observed []*v1alpha1.NodePool) Expansion {
 		}
 	}
 	hold(l.claim.Spec.Scaling, placements)
+	l.claim.doubtTaints(placements)
 	for i := range placements {
 		placements[i].emptyIfReleased()
 		l.claim.liftProtection(&placements[i])
@@ -79,8 +80,8 @@ func (l Layout) Step(observed []*v1alpha1.NodePool) Expansion {
 	return expansion
 }
 
-// Remembers reports whether a NodePool's annotation carries a count from one step
+// Remembers reports whether a NodePool's annotation carries something from one step
 // to the next, so that a caller with no control plane has to keep it.
 func Remembers(annotation string) bool {
-	return annotation == moveSizeAnnotation || annotation == suppliedAnnotation
+	return annotation == moveSizeAnnotation || annotation == suppliedAnnotation || annotation == v1alpha1.AnnotationDoubtedTaints
 }

@@ -24,6 +24,8 @@ const (
 	// systemNode is in no pool. It takes the pods that fit nowhere else, so that a claim can leave the cluster.
 	systemNode   = "system"
 	startupTaint = "node.cilium.io/agent-not-ready"
+	// vendorTaint is one too, but no word of its key says so.
+	vendorTaint = "tke.cloud.tencent.com/eni-ip-unavailable"
 )
 
 // A cluster is the Kubernetes side of a simulated cluster: Nodes that follow
@@ -48,8 +50,8 @@ type cluster struct {
 
 // troubles last until they are unset.
 type troubles struct {
-	// neverReady and tainted befall the nodes that join, and noRoom and crashing the pods that replace evicted ones.
-	neverReady, tainted, noRoom, crashing bool
+	// neverReady, tainted and vendorTainted befall the nodes that join, and noRoom and crashing the pods that replace evicted ones.
+	neverReady, tainted, vendorTainted, noRoom, crashing bool
 	// frozen makes the disruption budget allow nothing.
 	frozen bool
 	down   bool
@@ -144,9 +146,9 @@ func (c *cluster) sync() {
 		if !n.sick && !now.Before(n.readyAt) {
 			n.Status.Conditions[0].Status = corev1.ConditionTrue
 		}
-		if !c.tainted {
-			n.Spec.Taints = slices.DeleteFunc(n.Spec.Taints, func(t corev1.Taint) bool { return t.Key == startupTaint })
-		}
+		n.Spec.Taints = slices.DeleteFunc(n.Spec.Taints, func(t corev1.Taint) bool {
+			return t.Key == startupTaint && !c.tainted || t.Key == vendorTaint && !c.vendorTainted
+		})
 	}
 	c.pods = slices.DeleteFunc(c.pods, func(p *pod) bool { return p.stopping() && !now.Before(p.stopsAt) })
 	for _, p := range c.pods {
@@ -162,6 +164,9 @@ func (c *cluster) join(server sim.Node) {
 	n.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady}}
 	if c.tainted {
 		n.Spec.Taints = []corev1.Taint{{Key: startupTaint, Effect: corev1.TaintEffectNoSchedule}}
+	}
+	if c.vendorTainted {
+		n.Spec.Taints = append(n.Spec.Taints, corev1.Taint{Key: vendorTaint, Effect: corev1.TaintEffectNoSchedule})
 	}
 	c.nodes = append(c.nodes, n)
 }

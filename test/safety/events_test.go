@@ -235,7 +235,7 @@ func (w *world) troubleCloud() {
 
 func (w *world) troubleCluster() {
 	c := w.someCluster()
-	*oneOf(w, &c.neverReady, &c.tainted, &c.noRoom, &c.crashing, &c.frozen, &c.down) = true
+	*oneOf(w, &c.neverReady, &c.tainted, &c.vendorTainted, &c.noRoom, &c.crashing, &c.frozen, &c.down) = true
 	w.tell("%s has the troubles %+v", c.name, c.troubles)
 }
 

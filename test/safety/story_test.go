@@ -63,6 +63,7 @@ func TestAMoveWaitsForNodesThatTakePods(t *testing.T) {
 	}{
 		"NotReady":     {troubles{neverReady: true}, "0 of 4 nodes are known to take pods"},
 		"StartupTaint": {troubles{tainted: true}, "0 of 4 nodes are known to take pods"},
+		"VendorTaint":  {troubles{vendorTainted: true}, vendorTaint + ":NoSchedule"},
 		"Unreachable":  {troubles{down: true}, "the cluster is down"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -79,6 +80,25 @@ func TestAMoveWaitsForNodesThatTakePods(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAMoveDoubtsATaintThatOnlyTheNewPoolHas(t *testing.T) {
+	eachWay(t, func(w *world, from, to *cluster) {
+		serving, taints := from.usableIDs(), []nodepool.Taint{{Key: vendorTaint, Effect: "NoSchedule"}}
+		w.redescribe(to, func(spec *nodepool.Spec) { spec.Taints = taints })
+		to.vendorTainted = true
+		w.place(map[string]int{to.name: 1})
+		w.workFor(2 * time.Minute)
+		w.wantUsable(from, serving)
+		if got := w.composed.Fulfilled().Message; !strings.Contains(got, vendorTaint) || !strings.Contains(got, "the claim lists it") {
+			w.Errorf("the claim says %q, want the taint and the way on", got)
+		}
+
+		// The harness's pods tolerate nothing, so the floor cannot hold.
+		w.claim.Spec.Taints, w.floor.nodes = taints, 0
+		w.workFor(10 * time.Minute)
+		w.wantUsable(from, nil)
+	})
 }
 
 func TestAMoveEndsInSightAndSparesAShieldedNode(t *testing.T) {

@@ -160,7 +160,9 @@ func (w *world) compose() {
 func (w *world) apply(desired, object *v1alpha1.NodePool) {
 	annotations := map[string]string{}
 	maps.Copy(annotations, object.Annotations)
-	maps.DeleteFunc(annotations, func(key, _ string) bool { return strings.HasPrefix(key, api.Group+"/") })
+	maps.DeleteFunc(annotations, func(key, _ string) bool {
+		return strings.HasPrefix(key, api.Group+"/") || key == v1alpha1.AnnotationCountUsable || key == v1alpha1.AnnotationDoubtedTaints
+	})
 	maps.Copy(annotations, desired.Annotations)
 	switch {
 	case !equality.Semantic.DeepEqual(object.Spec, desired.Spec):

@@ -75,7 +75,7 @@ func (a Applier) finishMoves(ctx, stop context.Context, moves []*move) {
 		moves = slices.DeleteFunc(moves, func(m *move) bool { return len(m.unfinished()) == 0 })
 		next := advance(stop, moves)
 		for _, m := range moves {
-			next = append(next, m.released()...)
+			next = append(next, m.released(stop)...)
 		}
 		if len(next) == 0 && !awaitPods(stop, moves) {
 			break

@@ -132,6 +132,7 @@ func (m *move) observe(ctx context.Context, run *planning) ([]*v1alpha1.NodePool
 		if asked {
 			object := p.NodePool().DeepCopy()
 			metav1.SetMetaDataAnnotation(&object.ObjectMeta, v1alpha1.AnnotationCountUsable, "true")
+			object.Annotations[v1alpha1.AnnotationDoubtedTaints] = m.annotations[object.Name][v1alpha1.AnnotationDoubtedTaints]
 			target.Object = object
 		}
 		live, err := run.observe(ctx, target)
@@ -150,7 +151,7 @@ func (m *move) observe(ctx context.Context, run *planning) ([]*v1alpha1.NodePool
 		// Nothing but the cloud knows the pool's size, as for a NodePool that is only observed.
 		pool.Spec.ManagementPolicies = xpv2.ManagementPolicies{xpv2.ManagementActionObserve}
 		pool.Spec.ForProvider.Scaling.Replicas, pool.Status.AtProvider = &status.Nodes.Desired, status
-		pool.Annotations = m.annotations[pool.Name]
+		pool.Annotations, pool.Spec.ForProvider.Taints = m.annotations[pool.Name], m.claim.Descriptions[p.Cluster].ForProvider.Taints
 		if p.Plan.Exists || unread[p] != nil {
 			// Without a finalizer, a failed read would mean that there never was a pool.
 			pool.Finalizers = []string{"nodepoolctl"}
@@ -159,7 +160,7 @@ func (m *move) observe(ctx context.Context, run *planning) ([]*v1alpha1.NodePool
 		case err != nil:
 			pool.SetConditions(xpv2.ReconcileError(err))
 		case live.Ready:
-			pool.SetConditions(counted, xpv2.Available())
+			pool.SetConditions(counted.WithMessage(live.Message), xpv2.Available())
 		case status.Nodes.Ready < status.Nodes.Desired:
 			pool.SetConditions(counted)
 		default:
@@ -204,10 +205,11 @@ func advance(stop context.Context, moves []*move) []*Entry {
 }
 
 func (m *move) advance(stop context.Context) (changed []*Entry) {
-	m.takeStep(m.observe(stop, &planning{connector: m.connector, fresh: true, applying: true}))
+	observed, unread := m.observe(stop, &planning{connector: m.connector, fresh: true, applying: true})
 	if stop.Err() != nil {
 		return nil
 	}
+	m.takeStep(observed, unread)
 	for _, p := range m.pools {
 		next := poolOf(p, m.step.Pools)
 		if p.Unplaced || !p.active() || next == nil {
@@ -234,8 +236,8 @@ func (m *move) advance(stop context.Context) (changed []*Entry) {
 }
 
 // released returns, once, each removed pool that the last step has read and let go.
-func (m *move) released() []*Entry {
-	if m.failed() {
+func (m *move) released(stop context.Context) []*Entry {
+	if m.failed() || stop.Err() != nil {
 		return nil
 	}
 	pools := plan.Filter(m.unfinished(), func(p *Entry) bool { return p.Unplaced && m.unread[p] == nil && poolOf(p, m.step.Pools) == nil })
@@ -257,6 +259,8 @@ func (m *move) failed() bool {
 // obstacle is why the move has no further step.
 func (m *move) obstacle(stop context.Context) error {
 	switch {
+	case stop.Err() != nil && m.starting:
+		return fmt.Errorf("the run ended before the claim's other nodes took pods (%s): %w", m.step.Fulfilled().Message, context.Cause(stop))
 	case stop.Err() != nil:
 		return fmt.Errorf("the run ended before the claim's other nodes were ready: %w", context.Cause(stop))
 	case m.failed():

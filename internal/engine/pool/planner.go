@@ -28,6 +28,8 @@ type Request struct {
 	Unresolved error
 	// CountUsable asks for the status's UsableNodes.
 	CountUsable bool
+	// DoubtedTaints, each key:effect, keep a node from being usable although its pool has them.
+	DoubtedTaints []string
 
 	// initial is the spec's, which [Request.withInitialApart] has moved here.
 	initial int

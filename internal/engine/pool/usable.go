@@ -35,7 +35,10 @@ func (p *planner) countUsable(d decision) decision {
 	case !p.Nodes.Kube.Known:
 		return d.Needing(needUsable{})
 	default:
-		usable = min(ready, rollout.CountUsable(p.Nodes.Of(p.pools, "")))
+		usable, why = rollout.CountUsable(p.Nodes.Of(p.pools, ""), p.DoubtedTaints)
+		if usable = min(ready, usable); why != "" {
+			why = ": " + why
+		}
 	}
 	usable = min(usable, p.sizeToKeep())
 	d.Details.Status.UsableNodes = &usable

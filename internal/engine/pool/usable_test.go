@@ -36,7 +36,7 @@ func TestUsableNodes(t *testing.T) {
 		"AreReady":                   {first(func(n *driver.KubeNode) { n.Ready = false }), "Updating; wait; 2 usable"},
 		"AreNotCordoned":             {first(func(n *driver.KubeNode) { n.Unschedulable = true }), "Updating; wait; 2 usable"},
 		"HaveNoStartupTaint":         {tainted("node.cilium.io/agent-not-ready"), "Updating; wait; 2 usable"},
-		"MayHaveAnother":             {tainted("dedicated"), "UpToDate; 3 usable"},
+		"NorOneThatTheirPoolLacks":   {tainted("tke.cloud.tencent.com/eni-ip-unavailable"), "Updating; wait; 2 usable"},
 		"AreNoneInAClusterThatFails": {func(w *world) { w.Uncounted = errors.New("down") }, "Updating; wait; 0 usable"},
 		"AreAllIfDrainingIsSkipped":  {func(w *world) { w.Spec.Drain = &model.Drain{Skip: new(true)} }, "UpToDate; 3 usable"},
 		"LeaveOutTheSurge": {func(w *world) {

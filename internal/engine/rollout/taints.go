@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -43,12 +44,31 @@ func (r *Rollout) noteOddTaints(nodes []gate.Node) {
 	}
 }
 
-// CountUsable counts the nodes that would take the pods of another pool. No
-// node of their own pool shows what those pods tolerate, so only a taint's key can tell.
-func CountUsable(nodes []gate.Node) int {
-	return plan.Count(nodes, func(n gate.Node) bool {
-		return n.Healthy() && !n.Kube.Unschedulable && !slices.ContainsFunc(n.Kube.Taints, func(t model.Taint) bool { return temporary(t.Key) })
-	})
+// CountUsable counts the nodes that would take the pods of another pool, and says which taint keeps them off one of the
+// rest. The pods are taken to tolerate the taints of the node's pool, but for the doubted ones, which are each key:effect.
+func CountUsable(nodes []gate.Node, doubted []string) (usable int, why string) {
+	for _, n := range nodes {
+		if !n.Healthy() || n.Kube.Unschedulable {
+			continue
+		}
+		i := slices.IndexFunc(n.Kube.Taints, func(t model.Taint) bool {
+			return temporary(t.Key) || !gives(*n.Pool, withoutValue(t)) || slices.Contains(doubted, t.Key+":"+string(t.Effect))
+		})
+		if i < 0 {
+			usable++
+		} else if why == "" {
+			why = explainTaint(n, n.Kube.Taints[i])
+		}
+	}
+	return usable, why
+}
+
+func explainTaint(n gate.Node, t model.Taint) string {
+	why := fmt.Sprintf("node %s has the taint %s:%s; it counts once that is cleared", n.ID, strings.TrimSuffix(t.Key+"="+t.Value, "="), t.Effect)
+	if temporary(t.Key) {
+		return why
+	}
+	return why + ", or, if the pods tolerate it, once the claim lists it in its taints"
 }
 
 // addedTaints returns those of the current pool's taints that outdated nodes may never have been given.
