@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"strings"
 	"testing"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
@@ -210,5 +211,21 @@ func TestAClaimTellsOfAPlacementThatCannotBeDrained(t *testing.T) {
 			t.Errorf("conditions (-want +got):\n%s", diff)
 		}
 		observed[0].SetConditions(working)
+	}
+}
+
+func TestMessagesSuitATenant(t *testing.T) {
+	claim, descriptions := describedAs(t, "cluster: a, scaling: {replicas: 2}")
+	if got := mustExpand(t, claim, descriptions, nil).Fulfilled().Message; !strings.Contains(got, "if the claim was deleted") {
+		t.Errorf("with no NodePool, the claim says %q", got)
+	}
+	observed := running(t, claim, descriptions)
+	for _, kind := range []xpv2.ConditionType{xpv2.TypeSynced, v1alpha1.TypeUpToDate, v1alpha1.TypeDrainable} {
+		observed[0].SetConditions(xpv2.Condition{Type: kind, Status: "False", Message: "set drain.skip to go on"})
+	}
+	for _, c := range mustExpand(t, claim, descriptions, observed).Conditions {
+		if !strings.Contains(c.Message, "the platform team has to") {
+			t.Errorf("%s says %q", c.Type, c.Message)
+		}
 	}
 }

@@ -94,12 +94,13 @@ func (p *placement) status() api.PlacementStatus {
 	}
 	s.Nodes.Desired = max(s.Nodes.Desired, p.fewestNodes())
 	s.Reason, s.Message = p.diagnose(fmt.Sprintf("%d of %d nodes are ready", s.Nodes.Ready, s.Nodes.Desired))
+	s.Message = forTenants(s.Message)
 	return s
 }
 
 func (p *placement) diagnose(progress string) (api.Reason, string) {
 	if p.observed == nil {
-		return api.ReasonProvisioning, "waiting for its NodePool to be created"
+		return api.ReasonProvisioning, "waiting for its NodePool to be created; if the claim was deleted and applied again, the old one has to be drained and deleted first"
 	}
 	synced := p.observed.GetCondition(xpv2.TypeSynced)
 	shortage := p.observed.Status.AtProvider.Shortage
@@ -145,7 +146,7 @@ func upToDate(placements []placement) Condition {
 	var pending []string
 	for i := range placements {
 		if change := placements[i].pendingChange(); change != "" {
-			pending = append(pending, placements[i].description.Name+": "+change)
+			pending = append(pending, placements[i].description.Name+": "+forTenants(change))
 		}
 	}
 	if len(pending) > 0 {
@@ -165,7 +166,7 @@ func drainable(placements []placement) []Condition {
 		}
 		c := p.observed.GetCondition(v1alpha1.TypeDrainable)
 		if c.Status == corev1.ConditionFalse {
-			troubles = append(troubles, p.description.Name+": "+c.Message)
+			troubles = append(troubles, p.description.Name+": "+forTenants(c.Message))
 		}
 		if c.Status == corev1.ConditionFalse || c.Status == corev1.ConditionTrue && len(troubles) == 0 {
 			summary = []Condition{{Type: api.TypeDrainable, True: len(troubles) == 0, Reason: api.Reason(c.Reason), Message: summarize(troubles)}}
@@ -188,6 +189,14 @@ func (p *placement) pendingChange() string {
 	default:
 		return ""
 	}
+}
+
+// forTenants completes a NodePool's advice that a claim has no field to follow.
+func forTenants(message string) string {
+	if strings.Contains(message, "drain.skip") {
+		return message + " (claims have no drain settings, so the platform team has to do that)"
+	}
+	return message
 }
 
 func summarize(lines []string) string {
