@@ -110,6 +110,38 @@ func TestAMoveWaitsUntilTheNewNodesTakePods(t *testing.T) {
 	})
 }
 
+func TestAProtectedClaimMovesAndLeavesNoPool(t *testing.T) {
+	eachWithTwoClusters(t, func(t *testing.T, c twoClusters) {
+		c.claim(onOld + sixNodes + ", deletionProtection: true")
+		c.run(0, "apply --yes")
+		c.claim(onNew + ", scaling: {replicas: 0}, deletionProtection: true")
+		c.run(1, "plan", "deletion protection is on")
+		c.claim(onNew + sixNodes + ", deletionProtection: true")
+		c.keeping(6, func() { c.run(0, "apply --yes", "2 done") })
+		if pools := c.Pools(c.old); len(pools) > 0 {
+			t.Errorf("the old pool is left: %+v", pools)
+		}
+	})
+}
+
+func TestAMoveSparesAShieldedNode(t *testing.T) {
+	eachWithTwoClusters(t, func(t *testing.T, c twoClusters) {
+		if c.cloud.Name != nodepool.Tencent {
+			t.Skip("only TKE shields nodes in the cloud")
+		}
+		c.claim(onOld + sixNodes)
+		c.run(0, "apply --yes")
+		shielded := c.Pools(c.old)[0].Nodes[0].ID
+		c.ProtectNode(shielded, true)
+		c.claim(onNew + sixNodes)
+		c.run(1, "apply --yes --timeout 30m", "could not be emptied", shielded)
+		c.wantReady(1, 6)
+		c.ProtectNode(shielded, false)
+		c.run(0, "apply --yes")
+		c.wantReady(0, 6)
+	})
+}
+
 func TestAClaimMakesBeforeItBreaks(t *testing.T) {
 	for name, tc := range map[string]struct {
 		placed       string

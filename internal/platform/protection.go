@@ -50,13 +50,16 @@ func (c Claim) liftProtection(p *placement) {
 
 // emptiesForOthers reports whether only its protection keeps the pool from being emptied or, if it is removed, deleted.
 func (c Claim) emptiesForOthers(p *placement) bool {
-	keepsNodes := boundsOf(c.Spec.Scaling).Max > 0
+	keepsNodes := c.KeepsNodes()
 	if p.removed {
 		return p.released() && p.mayBeEmptied() && p.protected() && (keepsNodes || p.isEmpty())
 	}
 	hasNodes := p.observed != nil && p.observed.Status.AtProvider.Nodes.Desired > 0
 	return hasNodes && keepsNodes && boundsOf(p.spec.Scaling).Max == 0 && ptr.Deref(p.spec.DeletionProtection, false)
 }
+
+// KeepsNodes reports whether the claim's size, or its max, is above 0.
+func (c Claim) KeepsNodes() bool { return boundsOf(c.Spec.Scaling).Max > 0 }
 
 // protected reports whether the provider would refuse to delete the placement's pool.
 func (p *placement) protected() bool { return p.observed != nil && isProtected(p.spec, p.observed) }

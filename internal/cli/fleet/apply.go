@@ -129,6 +129,8 @@ func (a Applier) each(ctx, stop context.Context, pools []*Entry) {
 		group.Go(func() error {
 			if stop.Err() != nil {
 				p.Err = fmt.Errorf("not begun: %w", context.Cause(stop))
+			} else if err := a.empty(ctx, stop, p); err != nil {
+				p.Err = fmt.Errorf("not deleted, because it could not be emptied: %w", err)
 			} else {
 				p.Err = (&job{Applier: a, pool: p, stop: stop, consent: p.consent}).run(ctx)
 			}

@@ -21,7 +21,12 @@ type consent struct {
 	stepped, created bool
 	// begun are the fields that this run has been allowed to write. Some take several writes, and differ less after each.
 	begun []model.Field
+	// emptying means that the confirmed deletion is preceded by a scale-in to 0.
+	emptying bool
 }
+
+// emptyingFields are those that a scale-in to 0 changes.
+var emptyingFields = []model.Field{model.FieldReplicas, model.FieldAutoscaling, model.FieldDeletionProtection}
 
 func (c *consent) allows(now Plan) error {
 	if excess := c.excess(now); excess != "" {
@@ -34,15 +39,20 @@ func (c *consent) allows(now Plan) error {
 // excess says what the plan would do beyond the confirmed one, or nothing.
 func (c *consent) excess(now Plan) string {
 	agreed := c.confirmed
-	switch now.Action {
-	case plan.ActionCreate:
+	switch {
+	case now.Action == plan.ActionCreate:
 		if agreed.Action != plan.ActionCreate {
 			return "create it anew"
 		}
 		return ""
-	case plan.ActionDelete:
+	case now.Action == plan.ActionDelete || c.emptying:
 		if had := max(agreed.Details.Status.Nodes.Total, agreed.Details.Status.Nodes.Desired); agreed.Action != plan.ActionDelete || now.Details.Status.Nodes.Total > had {
 			return fmt.Sprintf("destroy %d nodes, not %d", now.Details.Status.Nodes.Total, had)
+		}
+		for _, change := range now.Changes {
+			if c.emptying && change.Waits == "" && harms(change) && !slices.Contains(emptyingFields, change.Field) {
+				return fmt.Sprintf("change %s from %q to %q", change.Field, change.From, change.To)
+			}
 		}
 		return ""
 	}

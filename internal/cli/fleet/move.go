@@ -75,6 +75,7 @@ func (m *move) layOut(ctx context.Context, run *planning) {
 		return
 	}
 	m.layout = layout
+	m.liftProtection()
 	m.takeStep(observed, unread)
 	ends := layout.Pools()
 	for _, p := range m.pools {
