@@ -105,11 +105,11 @@ func TestAClaimProtectsItself(t *testing.T) {
 	claim := from.platform(claimKind, "web")
 	from.apply(claimManifest + "  deletionProtection: true\n")
 	from.awaitRefusal(claim, "spec.deletionProtection to false")
-	id := from.awaitClaimedPool()
+	from.awaitClaimedPool()
 
-	// Crossplane may delete the NodePool of the old placement, and the new pool stays protected when the field goes.
+	// The old pool is emptied and deleted, and the new pool stays protected when the field goes.
 	from.patch(claim, "spec: {cluster: "+to.name+"}")
-	from.awaitEvent("LeftRunning")
+	to.await("the new nodes", func() error { return equal(2, to.activeNodes()) })
 	from.await("the old NodePool to go", func() error { return equal(1, len(from.objects())) })
 	from.patch(claim, "spec: {deletionProtection: null}")
 	from.await("the NodePool to lose the field", func() error { return equal(nil, from.objects()[0].Spec.ForProvider.DeletionProtection) })
@@ -118,8 +118,7 @@ func TestAClaimProtectsItself(t *testing.T) {
 	from.patch(claim, "spec: {deletionProtection: false}")
 	from.removeOnceAdmitted(claim)
 	to.wantNothingBilling()
-	from.wantPools(id)
-	from.wantWrites(from.CreateCall)
+	from.wantNothingBilling()
 }
 
 func TestDeletingANamespaceLeavesItsProtectedPools(t *testing.T) {
