@@ -86,7 +86,8 @@ func TestBadInputIsNamedAndDeletable(t *testing.T) {
 			s.apply(poolManifest)
 		}, []string{"clusterID", "has no cluster"}},
 		"WrongKeys": {func(s *site) {
-			s.useKey(sim.Key{ID: s.key.ID, Secret: "not-the-secret"})
+			// The cloud's side changes, since the provider may still hold what the Secret had.
+			s.sim.AddKey(sim.Key{ID: s.key.ID, Secret: "not-the-secret"})
 			s.apply(poolManifest)
 		}, []string{"credentials refused"}},
 		"MissingSecret": {func(s *site) {
