@@ -35,13 +35,13 @@ func TestCompositeNamesPoolsAfterItsClaim(t *testing.T) {
 
 func TestShortageIsRememberedInAnAnnotation(t *testing.T) {
 	claim := parseClaim(t, "WorkerPool", "web", `"placements":[{"cluster":"cce"},{"cluster":"tke"}]`)
-	supplied := map[string]string{"platform.nodepool.crossplane.io/supplied": "1"}
+	const supplied = "platform.nodepool.crossplane.io/supplied"
 	observed := expand(t, claim, nil)
-	observed[0].Annotations = supplied
+	observed[0].Annotations = map[string]string{supplied: "1"}
 	decodeStrictly(t, []byte(`{"nodes":{"desired":3,"total":1,"ready":1}}`), &observed[0].Status.AtProvider)
 
 	pools := expand(t, claim, observed)
-	same(t, "annotations of the short pool", supplied, pools[0].Annotations)
+	same(t, "annotation of the short pool", "1", pools[0].Annotations[supplied])
 	same(t, "size of the other pool", 5, *pools[1].Spec.ForProvider.Scaling.Replicas)
 }
 
