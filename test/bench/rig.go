@@ -11,6 +11,10 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/nodepools/provider-nodepool/apis/v1alpha1"
 	"github.com/nodepools/provider-nodepool/cluster/plane"
 	"github.com/nodepools/provider-nodepool/internal/sim"
@@ -97,7 +101,16 @@ func (r *rig) install(ctx context.Context) error {
 		r.ApplyFiles(ctx, filepath.Join(r.Tools.Checkout, "package", "provider", "crds")),
 		r.Apply(ctx, "---\n"+namespaces.String()),
 		r.UseSimulator(ctx, r.server.URL),
+		r.forgoAccess(ctx, "tencent"),
+		r.forgoAccess(ctx, "huawei"),
 	)
+}
+
+// forgoAccess turns a config's checks of cluster access off. They come once in six hours, but
+// the first ones take turns, so a large fleet would not come to rest for hours.
+func (r *rig) forgoAccess(ctx context.Context, config string) error {
+	patch := client.RawPatch(types.MergePatchType, []byte(`{"spec": {"clusterAccess": {"source": "None"}}}`))
+	return r.Client.Patch(ctx, &v1alpha1.ClusterProviderConfig{ObjectMeta: metav1.ObjectMeta{Name: config}}, patch)
 }
 
 // awaitChecked waits until this run of the provider has found every pool in order.
