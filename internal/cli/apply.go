@@ -113,9 +113,16 @@ func (f changeFlags) apply(r *run, pools []*fleet.Entry) {
 		stop, cancel = context.WithTimeoutCause(stop, f.Timeout, fmt.Errorf("timed out after %s", f.Timeout))
 		defer cancel()
 	}
-	defer context.AfterFunc(stop, func() {
+	told := make(chan struct{})
+	withdraw := context.AfterFunc(stop, func() {
+		defer close(told)
 		r.tell("note", "stopping once the writes in flight have finished; run the command again to carry on. Another Ctrl-C exits at once.")
-	})()
+	})
+	defer func() {
+		if !withdraw() {
+			<-told // The note must not follow the result, or outlive the command.
+		}
+	}()
 	progress := render.NewProgress(r)
 	fleet.Applier{Parallel: f.Parallel, Progress: progress.Looked, Finished: progress.Finished}.Apply(r.abort, stop, pools)
 }
