@@ -68,7 +68,7 @@ func (r *rig) populate(ctx context.Context) (err error) {
 		if err := c.create(ctx, r.clouds); err != nil {
 			return err
 		}
-		return each(ctx, c.pools, 1, func(ctx context.Context, pool *v1alpha1.NodePool) error { return r.Client.Create(ctx, pool) })
+		return each(ctx, c.pools, 1, r.store)
 	}); err != nil {
 		return err
 	}
@@ -88,6 +88,16 @@ func (r *rig) populate(ctx context.Context) (err error) {
 		return err
 	}
 	return r.awaitQuiet(ctx)
+}
+
+// store gives the object its pool's id in status. Without that the provider would take
+// it for a restored one, bid for every pool and hold edits back for ten minutes.
+func (r *rig) store(ctx context.Context, pool *v1alpha1.NodePool) error {
+	if err := r.Client.Create(ctx, pool); err != nil {
+		return err
+	}
+	pool.Status.AtProvider.ID = poolID(pool)
+	return r.Client.Status().Update(ctx, pool)
 }
 
 func (r *rig) install(ctx context.Context) error {
